@@ -1,0 +1,68 @@
+#include "cli/app.h"
+
+#include <algorithm>
+#include <csignal>
+
+#include "cli/commands.h"
+#include "exec/interrupt.h"
+#include "util/error.h"
+#include "util/version.h"
+
+namespace cuda_doctor {
+namespace {
+
+constexpr int kExitUsage = 2;
+
+// Taken out before parsing, because the parser would split a value such as `code=[sm_80,sm_90]`.
+std::vector<std::string> take_compiler_flags(std::vector<std::string>& arguments) {
+  const auto separator = std::ranges::find(arguments, "--");
+  if (separator == arguments.end() || arguments.front() != "check") return {};
+  std::vector<std::string> flags(separator + 1, arguments.end());
+  arguments.erase(separator, arguments.end());
+  return flags;
+}
+
+int parse_and_run(std::vector<std::string> arguments) {
+  const std::vector<std::string> compiler_flags = take_compiler_flags(arguments);
+  CLI::App app("Tells why CUDA code will not build, load or run right, and how to fix it.",
+               "cuda-doctor");
+  app.set_version_flag("--version", fmt::format("cuda-doctor {}", tool_version()));
+  app.require_subcommand(1);
+  std::map<std::string, CommandRunner> runners;
+  runners["check"] = define_check(
+      *app.add_subcommand("check", "Check the toolchain, and your sources or project"),
+      compiler_flags);
+  runners["inspect"] =
+      define_inspect(*app.add_subcommand("inspect", "Tell whether a binary will load and run"));
+  runners["explain"] =
+      define_explain(*app.add_subcommand("explain", "Find the root cause in a build or run log"));
+  runners["report"] =
+      define_report(*app.add_subcommand("report", "Merge, compare or convert saved reports"));
+  runners["rules"] = define_rules(*app.add_subcommand("rules", "List the rules, or show one"));
+  try {
+    std::ranges::reverse(arguments);  // the order that CLI11 takes
+    app.parse(arguments);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : kExitUsage;
+  }
+  return runners.at(app.get_subcommands().front()->get_name())();
+}
+
+}  // namespace
+
+int run_app(std::vector<std::string> arguments) {
+  try {
+    return parse_and_run(std::move(arguments));
+  } catch (const Interrupted& interrupted) {
+    std::fputs("cuda-doctor: interrupted; nothing was reported\n", stderr);
+    // Dying of the signal, rather than exiting, lets a calling shell or make stop too.
+    std::signal(interrupted.signal, SIG_DFL);
+    std::raise(interrupted.signal);
+    return 128 + interrupted.signal;
+  } catch (const std::exception& error) {
+    std::fputs(fmt::format("cuda-doctor: {}\n", error.what()).c_str(), stderr);
+    return kExitUsage;
+  }
+}
+
+}  // namespace cuda_doctor

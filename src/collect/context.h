@@ -1,0 +1,17 @@
+#pragma once
+
+#include <chrono>
+
+#include "exec/cache.h"
+
+namespace cuda_doctor {
+
+// What every part of one `check` shares.
+struct CheckContext {
+  Cache& cache;
+  unsigned jobs = 1;
+  std::chrono::seconds time_limit{600};  // for one compiler process
+  bool plain_nvcc = false;               // whole nvcc calls, and every type measured
+};
+
+}  // namespace cuda_doctor

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <set>
+#include <string>
+#include <vector>
+
+namespace cuda_doctor {
+
+// A search for each of `names` in each of `folders`, as for headers or programs. A file that
+// appears there later may shadow the one that was read.
+struct Search {
+  std::set<std::string> folders;
+  std::set<std::string> names;
+};
+
+// Everything outside its key that a cached result was made from. Paths are absolute.
+struct Inputs {
+  std::set<std::string> files;  // by content; one that is missing must stay missing
+  Search headers;
+  Search programs;
+  bool repeatable = true;  // false after a crash, a time-out or an unknown input: do not store
+
+  void add(const Inputs& other);
+};
+
+}  // namespace cuda_doctor
