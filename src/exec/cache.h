@@ -1,24 +1,26 @@
 #pragma once
 
+#include <atomic>
 #include <functional>
-#include <memory>
 #include <optional>
 
+#include "exec/cache_folder.h"
+#include "exec/file_states.h"
 #include "exec/inputs.h"
 #include "util/files.h"
 #include "util/json.h"
 
 namespace cuda_doctor {
 
-class FileStates;
-
 // Results that are reused for as long as nothing they were made from changes. Safe to share between
 // threads and processes. Trouble with the folder costs time and never a result.
 class Cache {
  public:
   // No folder: nothing is read or stored.
-  explicit Cache(std::optional<fs::path> folder);
+  explicit Cache(const std::optional<fs::path>& folder);
   ~Cache();
+  Cache(const Cache&) = delete;
+  Cache& operator=(const Cache&) = delete;
 
   static std::optional<fs::path> default_folder();
 
@@ -27,7 +29,14 @@ class Cache {
   Json remember(const Json& key, const std::function<Json(Inputs&)>& make);
 
  private:
-  std::optional<fs::path> folder_;
+  bool still_holds(const Json& entry);
+  std::optional<Json> describe(Inputs inputs, std::int64_t started);
+
+  std::optional<CacheFolder> folder_;
+  std::uintmax_t max_bytes_;
+  std::string key_prefix_;
+  FileStates files_;
+  std::atomic<bool> stored_ = false;
 };
 
 }  // namespace cuda_doctor

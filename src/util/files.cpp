@@ -31,6 +31,10 @@ bool write_bytes(const fs::path& path, std::string_view content) {
          std::fclose(file.release()) == 0;
 }
 
+std::string temporary_name_prefix() {
+  return fmt::format("cuda-doctor-tmp{}-", getpid());
+}
+
 }  // namespace
 
 std::string read_file(const fs::path& path, std::uintmax_t limit) {
@@ -101,9 +105,14 @@ std::optional<fs::path> find_program(const std::string& name) {
 TempDir::TempDir() {
   const std::string configured = environment_variable("TMPDIR");
   const fs::path parent = fs::absolute(configured.empty() ? "/tmp" : configured);
-  std::string pattern = (parent / "cuda-doctor-XXXXXX").string();
+  std::string pattern = (parent / temporary_name_prefix()).string() + "XXXXXX";
   if (mkdtemp(pattern.data()) == nullptr) fail_on_file("make a temporary folder in", parent);
   path_ = pattern;
+}
+
+bool TempDir::holds(const std::string& path) {
+  static const std::string folder = "/" + temporary_name_prefix();
+  return contains(path, folder);
 }
 
 TempDir::~TempDir() {

@@ -36,6 +36,9 @@ class TempDir {
   TempDir(const TempDir&) = delete;
   TempDir& operator=(const TempDir&) = delete;
 
+  // Whether the path lies in a folder that this process has made, now or earlier.
+  static bool holds(const std::string& path);
+
   const fs::path& path() const { return path_; }
   fs::path operator/(const fs::path& name) const { return path_ / name; }
 
