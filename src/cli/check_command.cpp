@@ -1,10 +1,123 @@
+#include <re2/re2.h>
+
+#include <memory>
+
 #include "cli/commands.h"
+#include "cli/output.h"
+#include "collect/probes/check_toolchain.h"
+#include "exec/interrupt.h"
+#include "exec/jobs.h"
 #include "util/error.h"
 
 namespace cuda_doctor {
+namespace {
 
-CommandRunner define_check(CLI::App& /*command*/, const std::vector<std::string>& /*flags*/) {
-  return []() -> int { throw Error("check is not implemented"); };
+struct CheckOptions {
+  std::vector<std::string> files;
+  std::string build_folder;
+  std::string shard;
+  ToolchainRequest toolchain;
+  std::string gpu = "auto";
+  unsigned jobs = available_cores();
+  std::string cache_folder;
+  bool no_cache = false;
+  unsigned time_limit = 0;  // 0: the defaults
+  bool plain_nvcc = false;
+  OutputOptions output;
+};
+
+void add_toolchain_options(CLI::App& command, CheckOptions& options) {
+  ToolchainRequest& request = options.toolchain;
+  command
+      .add_option("--nvcc", request.nvccs, "Toolkits to check (default: what a build would pick)")
+      ->type_name("PATH");
+  command
+      .add_option("--host-compiler", request.host_compilers,
+                  "Host compilers to check (default: nvcc's own choice)")
+      ->type_name("PATH");
+  command.add_option("--arch", request.archs, "Architectures to check, such as sm_80,sm_90")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->type_name("LIST");
+  command.add_option("--gpu", options.gpu, "Whether probes also run on a GPU (default: auto)")
+      ->check(CLI::IsMember({"auto", "off", "require"}));
+  CLI::Option* no_probes =
+      command.add_flag("--no-probes", request.no_probes, "Leave the probes out");
+  command.add_option("--probes-dir", request.probe_folders, "A folder of your own probes, to add")
+      ->allow_extra_args(false)
+      ->excludes(no_probes)
+      ->type_name("DIR");
+}
+
+void add_work_options(CLI::App& command, CheckOptions& options) {
+  command.add_option("-j,--jobs", options.jobs, "Compilers to run at once (default: every core)")
+      ->check(CLI::Range(1, 4096))
+      ->type_name("N");
+  command.add_option("--cache-dir", options.cache_folder, "Where results are kept between runs")
+      ->type_name("DIR");
+  command.add_flag("--no-cache", options.no_cache, "Neither read nor store results");
+  command.add_option("--shard", options.shard, "Check only part I of N of the project's files")
+      ->type_name("I/N");
+  command
+      .add_option("--time-limit", options.time_limit,
+                  "For one compiler process (default: 600 for your files, 60 for probes)")
+      ->check(CLI::Range(1, 86400))
+      ->type_name("SECONDS");
+  command.add_flag("--plain-nvcc", options.plain_nvcc,
+                   "Use whole nvcc calls, not its single steps: slower, with the same findings");
+}
+
+// --nvcc and --host-compiler take several values, so `--nvcc PATH a.cu` gave them a source too.
+void reclaim_sources(std::vector<std::string>& programs, std::vector<std::string>& files) {
+  static const RE2 kSource(R"(.*\.(?:cu|cuh|cpp|cc|cxx|h|hpp))");
+  const auto sources = std::ranges::stable_partition(
+      programs, [](const std::string& path) { return !RE2::FullMatch(path, kSource); });
+  files.insert(files.end(), sources.begin(), sources.end());
+  programs.erase(sources.begin(), sources.end());
+}
+
+std::optional<fs::path> chosen_cache_folder(const CheckOptions& options) {
+  if (options.no_cache) return std::nullopt;
+  if (options.cache_folder.empty()) return Cache::default_folder();
+  return fs::absolute(options.cache_folder);
+}
+
+int run_check(CheckOptions options, const std::vector<std::string>& compiler_flags) {
+  prepare_output(options.output);
+  catch_interrupts();
+  Cache cache(chosen_cache_folder(options));
+  CheckContext context{.cache = cache, .jobs = options.jobs, .plain_nvcc = options.plain_nvcc};
+  ToolchainRequest& request = options.toolchain;
+  if (options.time_limit != 0) {
+    context.time_limit = request.time_limit = std::chrono::seconds(options.time_limit);
+  }
+  reclaim_sources(request.nvccs, options.files);
+  reclaim_sources(request.host_compilers, options.files);
+  if (options.gpu != "auto") request.gpu = options.gpu == "off" ? GpuMode::off : GpuMode::require;
+  if (!compiler_flags.empty()) request.user_flag_sets = {compiler_flags};
+  request.has_sources = !options.files.empty() || !options.build_folder.empty();
+
+  Report report{.command = "check"};
+  if (request.has_sources) report.not_checked.push_back({"the sources", "they are not read"});
+  check_toolchain(request, context, report);
+  throw_if_interrupted();
+  return deliver(std::move(report), options.output);
+}
+
+}  // namespace
+
+CommandRunner define_check(CLI::App& command, const std::vector<std::string>& compiler_flags) {
+  const auto options = std::make_shared<CheckOptions>();
+  command.add_option("files", options->files, "CUDA sources to check")->type_name("FILE");
+  command
+      .add_option("-p,--build-dir", options->build_folder, "A folder with compile_commands.json")
+      ->type_name("BUILD_DIR");
+  add_toolchain_options(command, *options);
+  add_work_options(command, *options);
+  add_output_options(command, options->output);
+  command.footer(
+      "Flags after `--` go to nvcc: cuda-doctor check kernel.cu -- -std=c++17 -Iinclude");
+  return [options, compiler_flags] { return run_check(*options, compiler_flags); };
 }
 
 }  // namespace cuda_doctor
