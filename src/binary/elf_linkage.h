@@ -1,0 +1,13 @@
+#pragma once
+
+#include "binary/elf_file.h"
+#include "model/binary.h"
+
+namespace cuda_doctor::binaries {
+
+ModuleKind module_kind(const ElfFile& elf);
+
+// What the file needs and offers. `symbols` is its dynamic table, or an object's only one.
+Linkage read_linkage(const ElfFile& elf, const SymbolTable& symbols);
+
+}  // namespace cuda_doctor::binaries

@@ -1,0 +1,24 @@
+#include "model/binary.h"
+
+#include <algorithm>
+
+namespace cuda_doctor::binaries {
+
+std::string DeviceImage::name() const {
+  if (kind == ImageKind::cubin) return "sm_" + arch.number();
+  return (kind == ImageKind::ptx ? "compute_" : "lto_") + arch.number();
+}
+
+bool Module::imports_symbol(std::string_view symbol) const {
+  return std::binary_search(imports.begin(), imports.end(), symbol);
+}
+
+bool Module::exports_symbol(std::string_view symbol) const {
+  return std::binary_search(exports.begin(), exports.end(), symbol);
+}
+
+std::string Binary::describe(const Module& module) const {
+  return is_archive ? path + "(" + module.member + ")" : path;
+}
+
+}  // namespace cuda_doctor::binaries
