@@ -2,10 +2,14 @@
 
 #include <algorithm>
 #include <csignal>
+#include <sstream>
 
 #include "cli/commands.h"
+#include "cli/output.h"
 #include "exec/interrupt.h"
 #include "util/error.h"
+#include "util/printable.h"
+#include "util/text.h"
 #include "util/version.h"
 
 namespace cuda_doctor {
@@ -22,6 +26,34 @@ std::vector<std::string> take_compiler_flags(std::vector<std::string>& arguments
   return flags;
 }
 
+// The words that `command` accepts in the place of `word`: its options, or its commands.
+std::vector<std::string> words_like(const CLI::App& command, const std::string& word) {
+  std::vector<std::string> words;
+  if (word.starts_with('-')) {
+    for (const CLI::Option* option : command.get_options()) words.push_back(option->get_name());
+  } else {
+    for (const CLI::App* child : command.get_subcommands({})) words.push_back(child->get_name());
+  }
+  return words;
+}
+
+[[noreturn]] void fail_on_usage(const CLI::App& app, const CLI::ParseError& error) {
+  const bool chosen = !app.get_subcommands().empty();
+  const CLI::App& command = chosen ? *app.get_subcommands().front() : app;
+  std::string message = chosen ? error.what() : "give a command";
+  if (const std::vector<std::string> unknown = command.remaining(); !unknown.empty()) {
+    const std::string word = unknown.front().substr(0, unknown.front().find('='));
+    const char* kind = word.starts_with('-') ? "option" : chosen ? "argument" : "command";
+    message = fmt::format("unknown {} \"{}\"", kind, word);
+    if (const auto meant = closest_word(word, words_like(command, word))) {
+      message += fmt::format("; did you mean \"{}\"?", *meant);
+    }
+  }
+  throw Error("{}\nRun `cuda-doctor {}--help` for the {}.", message,
+              chosen ? command.get_name() + " " : "",
+              chosen ? "options" : "commands: check, inspect, explain, report and rules");
+}
+
 int parse_and_run(std::vector<std::string> arguments) {
   const std::vector<std::string> compiler_flags = take_compiler_flags(arguments);
   CLI::App app("Tells why CUDA code will not build, load or run right, and how to fix it.",
@@ -29,9 +61,9 @@ int parse_and_run(std::vector<std::string> arguments) {
   app.set_version_flag("--version", fmt::format("cuda-doctor {}", tool_version()));
   app.require_subcommand(1);
   std::map<std::string, CommandRunner> runners;
-  runners["check"] = define_check(
-      *app.add_subcommand("check", "Check the toolchain, and your sources or project"),
-      compiler_flags);
+  runners["check"] =
+      define_check(*app.add_subcommand("check", "Check the toolchain, and your sources or project"),
+                   compiler_flags);
   runners["inspect"] =
       define_inspect(*app.add_subcommand("inspect", "Tell whether a binary will load and run"));
   runners["explain"] =
@@ -43,7 +75,11 @@ int parse_and_run(std::vector<std::string> arguments) {
     std::ranges::reverse(arguments);  // the order that CLI11 takes
     app.parse(arguments);
   } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? 0 : kExitUsage;
+    if (error.get_exit_code() != 0) fail_on_usage(app, error);
+    std::ostringstream help;
+    app.exit(error, help);
+    write_standard_output(help.str());
+    return 0;
   }
   return runners.at(app.get_subcommands().front()->get_name())();
 }
@@ -60,7 +96,8 @@ int run_app(std::vector<std::string> arguments) {
     std::raise(interrupted.signal);
     return 128 + interrupted.signal;
   } catch (const std::exception& error) {
-    std::fputs(fmt::format("cuda-doctor: {}\n", error.what()).c_str(), stderr);
+    const std::string message = replace_all(printable_lines(error.what()), "\n", "\n  ");
+    std::fputs(fmt::format("cuda-doctor: {}\n", message).c_str(), stderr);
     return kExitUsage;
   }
 }

@@ -3,16 +3,13 @@
 #include "util/error.h"
 
 namespace cuda_doctor {
-namespace {
 
-Severity parse_severity(const std::string& name) {
+Severity parse_severity(std::string_view name) {
   for (const Severity severity : {Severity::note, Severity::warning, Severity::error}) {
     if (to_string(severity) == name) return severity;
   }
   throw Error("unknown severity \"{}\"", name);
 }
-
-}  // namespace
 
 std::string_view to_string(Severity severity) {
   if (severity == Severity::note) return "note";
@@ -48,11 +45,13 @@ void to_json(Json& json, const Finding& finding) {
   json["fixes"] = finding.fixes;
   if (!finding.reproduce.empty()) json["reproduce"] = finding.reproduce;
   if (!finding.probe_source.empty()) json["probe_source"] = finding.probe_source;
+  if (!finding.repository_file.empty()) json["repository_file"] = finding.repository_file;
+  if (!finding.fingerprint.empty()) json["fingerprint"] = finding.fingerprint;
 }
 
 void from_json(const Json& json, Finding& finding) {
   finding.rule = json.at("rule");
-  finding.severity = parse_severity(json.at("severity"));
+  finding.severity = parse_severity(json.at("severity").get<std::string>());
   finding.subject = json.value("subject", "");
   finding.message = json.at("message");
   if (json.contains("location")) finding.location = json["location"].get<Location>();
@@ -61,6 +60,8 @@ void from_json(const Json& json, Finding& finding) {
   finding.fixes = json.value("fixes", std::vector<Fix>());
   finding.reproduce = json.value("reproduce", std::vector<std::string>());
   finding.probe_source = json.value("probe_source", "");
+  finding.repository_file = json.value("repository_file", "");
+  finding.fingerprint = json.value("fingerprint", "");
 }
 
 void to_json(Json& json, const NotChecked& gap) {

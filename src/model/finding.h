@@ -13,6 +13,9 @@ enum class Severity { note, warning, error };
 
 std::string_view to_string(Severity severity);
 
+// Throws Error for any other name.
+Severity parse_severity(std::string_view name);
+
 struct Location {
   std::string file;
   int line = 0;  // 0: the whole file
@@ -37,6 +40,10 @@ struct Finding {
   std::vector<Fix> fixes;
   std::vector<std::string> reproduce;  // a command, as an argument list
   std::string probe_source;            // the probe program that shows it, if one does
+
+  // Filled in when the report is delivered.
+  std::string repository_file;  // the location's file, from the root of its repository
+  std::string fingerprint;      // the same for this finding after edits and in another checkout
 };
 
 struct NotChecked {

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "model/finding.h"
@@ -15,6 +17,11 @@ struct Table {
   std::string legend;
 };
 
+struct SilencedFinding {
+  Finding finding;
+  std::string by;  // "ignore", "comment" or "baseline"
+};
+
 struct Report {
   std::string command;  // "check", "inspect" or "explain"
   Json environment = Json::object();
@@ -24,6 +31,20 @@ struct Report {
   Json summary = Json::object();  // what was looked at, as counts: {"files": 3, "kernels": 12}
   std::vector<Table> tables;
   Json sections = Json::object();  // further top-level fields that one command has: "binaries"
+
+  // Filled in when the report is delivered.
+  std::string version;  // of the cuda-doctor that made it
+  std::vector<SilencedFinding> silenced;
+  std::optional<Severity> fail_on = Severity::error;  // empty: never
 };
+
+// The values are the exit codes.
+enum class Status { clean = 0, findings = 1, incomplete = 3 };
+
+std::string_view to_string(Status status);
+
+bool reaches_fail_on(const Finding& finding, const Report& report);
+
+Status status_of(const Report& report);
 
 }  // namespace cuda_doctor

@@ -1,0 +1,40 @@
+#include "report/sources.h"
+
+#include "util/error.h"
+#include "util/files.h"
+#include "util/text.h"
+
+namespace cuda_doctor {
+
+const std::vector<std::string_view>& SourceFiles::lines(const std::string& file) {
+  constexpr std::uintmax_t kSourceSizeLimit = 16 << 20;
+  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+  const auto [entry, first_use] = sources_.try_emplace(file);
+  Source& source = entry->second;
+  std::error_code ignored;
+  if (!first_use || !fs::is_regular_file(file, ignored) || fs::is_empty(file, ignored)) {
+    return source.lines;
+  }
+  try {
+    source.content = read_file(file, kSourceSizeLimit);
+  } catch (const Error&) {
+    return source.lines;
+  }
+  if (source.content.starts_with(kByteOrderMark)) source.content.erase(0, kByteOrderMark.size());
+  if (source.content.find('\0') == std::string::npos) source.lines = split_lines(source.content);
+  return source.lines;
+}
+
+std::string unqualified_name(std::string_view subject) {
+  std::string name;
+  int depth = 0;
+  for (const char letter : subject) {
+    if (letter == '<' || letter == '(') ++depth;
+    if (depth == 0) name += letter;
+    if (depth == 0 && letter == ':') name.clear();
+    if (letter == '>' || letter == ')') --depth;
+  }
+  return name;
+}
+
+}  // namespace cuda_doctor
