@@ -1,10 +1,38 @@
+#include <unistd.h>
+
+#include <memory>
+
 #include "cli/commands.h"
+#include "cli/output.h"
+#include "collect/log/log_file.h"
+#include "rules/log_rules.h"
 #include "util/error.h"
 
 namespace cuda_doctor {
+namespace {
 
-CommandRunner define_explain(CLI::App& /*command*/) {
-  return []() -> int { throw Error("explain is not implemented"); };
+struct ExplainOptions {
+  std::string log;
+  OutputOptions output;
+};
+
+int run_explain(ExplainOptions& options) {
+  prepare_output(options.output);
+  if (options.log.empty() && isatty(STDIN_FILENO) != 0) {
+    throw Error("explain needs a log: name a file, or use `make 2>&1 | cuda-doctor explain -`");
+  }
+  const std::string path = options.log.empty() ? "-" : options.log;
+  return deliver(logs::explain(logs::scan_file(path), path), options.output);
+}
+
+}  // namespace
+
+CommandRunner define_explain(CLI::App& command) {
+  auto options = std::make_shared<ExplainOptions>();
+  command.add_option("log", options->log, "The output of a build or a run; - for standard input")
+      ->type_name("LOG");
+  add_output_options(command, options->output);
+  return [options] { return run_explain(*options); };
 }
 
 }  // namespace cuda_doctor

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <string>
+#include <string_view>
+
+#include "rules/log_digest.h"
+
+namespace cuda_doctor::logs {
+
+// A longer line is looked at in pieces of this size.
+inline constexpr std::size_t kLongestLine = 4096;
+
+struct Line {
+  std::string_view raw;
+  // What patterns see: no colours, prefix or indentation, single spaces, and `"` for every quote.
+  std::string text;
+  bool space_before = false;
+  bool space_after = false;
+};
+
+Line read_line(std::string_view raw);
+
+// Valid UTF-8 with no control characters, colours or marks that reorder text.
+std::string harmless(std::string_view raw);
+
+// The line around `at`. A carriage return ends one too, as it does after a progress bar.
+std::string_view line_around(std::string_view text, std::size_t at);
+
+std::int64_t count_line_feeds(std::string_view text);
+
+// One line of a log, and its neighbours as they are asked for.
+class Excerpt {
+ public:
+  Excerpt(std::string_view text, std::string_view line, std::int64_t number);
+
+  // The line `offset` lines on, not counting blank ones; null past the text at hand.
+  const Line* at(int offset);
+
+  // Lines `first` to `last`, which may run backwards, each followed by `separator`.
+  std::string joined(int first, int last, char separator);
+
+  // `offset` must be that of a line.
+  std::int64_t number_of(int offset);
+  QuotedLine quote(int offset);
+
+  bool blank_line_after(int offset);
+
+ private:
+  std::string_view earlier_, later_;  // not yet read
+  std::int64_t number_;
+  Line line_;
+  std::deque<Line> before_, after_;
+};
+
+}  // namespace cuda_doctor::logs

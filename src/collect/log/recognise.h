@@ -1,0 +1,24 @@
+#pragma once
+
+#include <optional>
+
+#include "collect/log/excerpt.h"
+#include "rules/log_digest.h"
+
+namespace cuda_doctor::logs {
+
+struct Message {
+  LineKind kind = LineKind::plain;
+  const Signature* signature = nullptr;
+  Values values;
+  int first = 0;  // the offsets of the lines that it was wrapped over
+  int last = 0;
+};
+
+// What the excerpt's line says, if that is a failure.
+std::optional<Message> recognise(Excerpt& excerpt);
+
+// The message's lines, with those that complete it, as after `CMake Error at ...:`.
+std::vector<QuotedLine> quote_message(const Message& message, Excerpt& excerpt);
+
+}  // namespace cuda_doctor::logs
