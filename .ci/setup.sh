@@ -1,0 +1,100 @@
+# shellcheck shell=bash disable=SC2034,SC2154
+# What ./dev and .ci/lint need on a machine, and how they get it. The caller sets $root.
+
+build_packages=(
+  g++ cmake ninja-build pkgconf libfmt-dev nlohmann-json3-dev libcli11-dev libtomlplusplus-dev
+  libdw-dev libelf-dev libre2-dev libzstd-dev liblz4-dev libarchive-dev libxxhash-dev
+)
+packaging_packages=(
+  dpkg-dev file libacl1-dev libbz2-dev liblzma-dev libxml2-dev nettle-dev zlib1g-dev
+)
+test_packages=(
+  doctest-dev librapidcheck-dev libeigen3-dev clang git make zip python3 python3-dev
+  python3-jsonschema python3-setuptools python3-yaml default-jdk-headless
+)
+lint_packages=(clang-format clang-tidy shellcheck flake8 mypy python3-typeshed)
+toolkit_packages=(
+  cuda-version=13.0 cuda-nvcc-impl cuda-cudart-dev cuda-cudart-static cuda-cuobjdump
+)
+
+# Another python3 on PATH would not see the distribution's modules.
+python=python3
+if command -v dpkg-query >/dev/null; then python=/usr/bin/python3; fi
+
+say() { printf 'dev: %s\n' "$*" >&2; }
+
+# One job for each core, as far as memory allows 2 GiB for each.
+parallel_jobs() {
+  awk -v cores="$(nproc)" '/^MemAvailable/ {
+    jobs = int($2 / 2097152); print (jobs < 1 ? 1 : jobs < cores ? jobs : cores) }' /proc/meminfo
+}
+
+has_package() {
+  if [[ $1 == default-jdk-headless ]] && command -v javac >/dev/null; then return; fi
+  grep -qx "installed $1" <<<"$installed"
+}
+
+install_packages() {
+  if ! command -v apt-get >/dev/null; then
+    say "no apt-get here, so these or their equivalents must be installed already: $*"
+    return
+  fi
+  local installed package missing=() as_root=()
+  installed=$(dpkg-query -W -f '${db:Status-Status} ${Package}\n')
+  for package; do has_package "$package" || missing+=("$package"); done
+  ((${#missing[@]} > 0)) || return 0
+  if ((EUID != 0)); then
+    if ! command -v sudo >/dev/null; then
+      say "run this as root, then try again: apt-get install ${missing[*]}"
+      exit 2
+    fi
+    as_root=(sudo)
+  fi
+  say "installing ${missing[*]}"
+  # One unreachable source fails the update, while the others may have all that is needed.
+  "${as_root[@]}" apt-get update -qq || true
+  if ! "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y \
+    --no-install-recommends -o DPkg::Lock::Timeout=300 "${missing[@]}"; then
+    say "could not install them; building needs Debian 12, Ubuntu 24.04 or later"
+    exit 2
+  fi
+}
+
+# install_from_conda_forge FOLDER PACKAGE...; fails where there is no conda tool.
+install_from_conda_forge() {
+  local folder=$1 tool
+  shift
+  for tool in micromamba "${MAMBA_EXE:-mamba}" "${CONDA_EXE:-conda}"; do
+    command -v "$tool" >/dev/null || continue
+    say "installing $* from conda-forge in $folder"
+    rm -rf "$folder"
+    "$tool" create -q -y -p "$folder" --override-channels -c conda-forge "$@" >&2 && return
+    rm -rf "$folder"
+  done
+  return 1
+}
+
+# The folder of this machine's own nvcc, if it has one.
+installed_toolkit() {
+  local nvcc
+  for nvcc in "$(command -v nvcc)" "${CUDACXX:-}" \
+    {"${CUDA_HOME:-}","${CUDA_PATH:-}","${CONDA_PREFIX:-}",/usr/local/cuda*,/opt/cuda}/bin/nvcc; do
+    if [[ -f $nvcc && -x $nvcc ]]; then dirname "$nvcc" && return; fi
+  done
+}
+
+# Puts an nvcc on PATH where one can be had.
+provide_toolkit() {
+  local folder
+  folder=$(installed_toolkit)
+  if [[ -n $folder ]]; then
+    command -v nvcc >/dev/null || export PATH=$PATH:$folder
+  elif [[ -x $root/.toolkit/bin/nvcc ]] ||
+    install_from_conda_forge "$root/.toolkit" "${toolkit_packages[@]}"; then
+    say "this machine has no CUDA Toolkit of its own; using $root/.toolkit"
+    export PATH=$PATH:$root/.toolkit/bin
+  else
+    say "no nvcc found. Install NVIDIA's CUDA Toolkit, or micromamba or conda, with which ./dev"
+    say "gets one by itself. Until then, tests that need nvcc are skipped."
+  fi
+}
