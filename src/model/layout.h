@@ -39,11 +39,17 @@ enum class Hazard {
   second_base_tail_padding,
   overlapping_empty_member,
   bit_fields,
+  packing,
+  captured_this,
+  host_container,
 };
+
+// A closure has no name; findings call it `lambda at FILE:LINE`.
+inline constexpr const char* kClosureName = "lambda";
 
 // A type that reaches the device, as the host and one architecture lay it out.
 struct CrossingType {
-  std::string name;      // as the host compiler spells it; a closure is `lambda at FILE:LINE`
+  std::string name;      // as the host compiler spells it, or kClosureName
   std::string spelling;  // C++ that names it at the end of the file; empty if nothing does
   Location location;
   std::string arch;               // "sm_80"
@@ -53,8 +59,17 @@ struct CrossingType {
   bool differs = false;
   std::string first_different_member;  // empty when only the size differs
   bool holds_differing_type = false;   // a base or member differs, so this is not the innermost
-  bool host_use_unseen = false;        // met only in a cast, and this file's host code never uses it
+  bool host_use_unseen = false;  // met only in a cast, and this file's host code never uses it
   std::vector<Hazard> hazards;
+};
+
+// A class as one file's host code lays it out.
+struct HostRecord {
+  std::string name;
+  Location location;
+  Layout layout;
+  std::vector<std::string> holds;  // the classes of its bases and members
+  std::vector<std::string> points_to;
 };
 
 }  // namespace cuda_doctor

@@ -1,0 +1,140 @@
+#include "layout/host_questions.h"
+
+#include <fmt/format.h>
+#include <re2/re2.h>
+
+#include "layout/members.h"
+#include "layout/type_names.h"
+#include "util/hash.h"
+#include "util/text.h"
+
+namespace cuda_doctor {
+namespace {
+
+std::string question_name(std::string_view kind, std::string_view about) {
+  return fmt::format("{}{}_{}", HostQuestions::kPrefix, kind, hash_of(about));
+}
+
+// The variable keeps the enumeration in the debug information; the condition makes gcc and clang
+// fold address arithmetic that the standard does not count as constant.
+std::string constant_declaration(const std::string& name, const std::string& value) {
+  return fmt::format("enum {{ {0} = __builtin_constant_p({1}) ? {1} : -1 }} {0}_holder;", name,
+                     value);
+}
+
+// `used` keeps a variable of a file-local type from being dropped with its debug information.
+std::string kept_variable(const std::string& type, const std::string& name) {
+  return fmt::format("{} {} __attribute__((used))", type, name);
+}
+
+}  // namespace
+
+std::string HostQuestions::root_name(std::string_view device_name) {
+  return question_name("root", device_name);
+}
+
+std::string HostQuestions::cast_name(std::string_view tag) {
+  return question_name("cast", tag);
+}
+
+std::string HostQuestions::alignment_name(std::string_view tag) {
+  return question_name("alignment", tag);
+}
+
+std::string HostQuestions::offset_name(std::string_view tag, std::string_view member) {
+  return question_name("offset", fmt::format("{}.{}", tag, member));
+}
+
+void HostQuestions::add(const DeviceSide& device, bool with_constants) {
+  for (const std::string& declaration : device.stub.typedefs) {
+    const std::size_t name = declaration.rfind(" _Z");
+    const std::string key = name == std::string::npos ? declaration : declaration.substr(name);
+    if (typedef_index_.try_emplace(key, typedefs_.size()).second) typedefs_.push_back(declaration);
+  }
+  for (const Registration& kernel : device.stub.kernels) {
+    const std::string name = root_name(kernel.device_name);
+    required_[name] =
+        kept_variable(fmt::format("__typeof__({})", kernel.host_expression), name) + ";";
+  }
+  const LoweredSource& source = device.lowered;
+  for (const Registration& global : device.stub.variables) {
+    const std::string name = root_name(global.device_name);
+    const std::string type =
+        fmt::format("__typeof__({}){}", global.host_expression, global.is_managed ? "" : "*");
+    required_[name] = kept_variable(type, name) + ";";
+  }
+  std::set<int> seen;
+  for (const PointerCast& cast : source.casts) {
+    add_use(source, cast.record);
+    instantiate_targets(source, {TypeUse::Kind::record, "", 0, cast.record}, seen);
+  }
+  for (const auto& [name, parameters] : source.kernels) {
+    for (const TypeUse& type : parameters) instantiate_targets(source, type, seen);
+  }
+  for (const Registration& global : device.stub.variables) {
+    const auto type = source.variables.find(global.device_name);
+    if (type != source.variables.end()) instantiate_targets(source, type->second, seen);
+  }
+  for (int record = 0; with_constants && record < std::ssize(source.graph); ++record) {
+    add_constants(source, record);
+  }
+}
+
+void HostQuestions::add_use(const LoweredSource& source, int record) {
+  const std::string spelling = spelling_of(source.graph[record].name);
+  if (spelling.empty() || is_library_name(spelling)) return;
+  const std::string name = cast_name(source.structs[record].tag);
+  optional_[name] = fmt::format("{0} = (::{1}*)sizeof(::{1});",
+                                kept_variable("::" + spelling + "*", name), spelling);
+}
+
+// Host code that only passes a pointer on never instantiates the template behind it.
+void HostQuestions::instantiate_targets(const LoweredSource& source, const TypeUse& type,
+                                        std::set<int>& seen) {
+  if (type.record == kNoRecord) return;
+  const Record& record = source.graph[type.record];
+  if (type.pointers > 0 && contains(record.name, "<")) add_use(source, type.record);
+  if (!seen.insert(type.record).second) return;
+  for (const Field& field : record.fields) instantiate_targets(source, field.type, seen);
+}
+
+void HostQuestions::add_constants(const LoweredSource& source, int record) {
+  const std::string& tag = source.structs[record].tag;
+  const std::string spelling = spelling_of(source.graph[record].name);
+  if (spelling.empty() || is_library_name(spelling) || tag.starts_with("__")) return;
+  optional_[alignment_name(tag)] =
+      constant_declaration(alignment_name(tag), fmt::format("(long)__alignof__(::{})", spelling));
+  for (const FlatMember& member : flat_members(source.graph, source.graph[record])) {
+    if (!member.in_virtual_base || member.field->bit_width > 0) continue;
+    const std::string name = offset_name(tag, member.name);
+    const std::string offset =
+        fmt::format("((char*)&{0}_object.{1} - (char*)&{0}_object)", name, member.name);
+    optional_[name] = fmt::format("extern ::{} {}_object; {}", spelling, name,
+                                  constant_declaration(name, offset));
+  }
+}
+
+std::string HostQuestions::source() const {
+  std::string source;
+  for (const std::string& declaration : typedefs_) source += declaration + '\n';
+  for (const auto& [name, declaration] : required_) source += declaration + '\n';
+  source += "#line 1 \"cuda-doctor-optional\"\n";
+  for (const auto& [name, declaration] : optional_) source += declaration + '\n';
+  return source;
+}
+
+bool HostQuestions::drop_rejected_lines(std::string_view compiler_output) {
+  static const RE2 kPlace(R"(cuda-doctor-optional:(\d+):)", RE2::Latin1);
+  std::set<std::size_t> rejected;
+  re2::StringPiece rest(compiler_output.data(), compiler_output.size());
+  for (std::size_t line = 0; RE2::FindAndConsume(&rest, kPlace, &line);) rejected.insert(line);
+  std::size_t line = 0;
+  return std::erase_if(optional_,
+                       [&](const auto& /*entry*/) { return rejected.contains(++line); }) > 0;
+}
+
+void HostQuestions::drop_optional_lines() {
+  optional_.clear();
+}
+
+}  // namespace cuda_doctor

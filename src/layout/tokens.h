@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace cuda_doctor {
+
+struct Token {
+  std::string_view text;
+  std::string_view file;  // as the last line marker spells it, escapes included
+  int line = 0;
+
+  bool operator==(std::string_view other) const { return text == other; }
+  bool is_word() const;
+};
+
+using Tokens = std::span<const Token>;
+
+// Reads C or C++ that has been through the preprocessor, or a source file without expanding it.
+// Follows line markers and passes over comments and other directives.
+class Lexer {
+ public:
+  explicit Lexer(std::string_view text) : text_(text) {}
+
+  std::optional<Token> next();
+
+  // Whether a `#pragma pack` is in force, in the form that nvcc's lowered code has.
+  bool packing() const { return packing_; }
+
+ private:
+  void skip_blanks();
+  void read_directive();
+  std::size_t end_of_literal(std::size_t quote) const;
+  std::size_t end_of_word() const;
+
+  std::string_view text_;
+  std::size_t at_ = 0;
+  std::string_view file_;
+  int line_ = 1;
+  bool at_line_start_ = true;
+  bool packing_ = false;
+};
+
+std::vector<Token> tokenize(std::string_view text);
+
+// The index of the bracket that closes the one at `open`, or the size if none does.
+std::size_t closing_bracket(Tokens tokens, std::size_t open);
+
+// The path that a line marker's spelling stands for.
+std::string marker_path(std::string_view spelled);
+
+}  // namespace cuda_doctor

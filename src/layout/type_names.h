@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace cuda_doctor {
+
+// Lowered code calls a class by its mangled name, or by its own if it is a plain global one.
+std::string type_name_of_tag(const std::string& tag);
+
+// The tag of the class that a mangled type (`4Base`, `N2ns4BaseE`) stands for.
+std::string tag_of_encoding(const std::string& encoding);
+
+// C++ that names the type at the end of its file. Empty for a local or unnamed type, a closure, and
+// a template instantiated with one of those.
+std::string spelling_of(const std::string& type_name);
+
+// `Vec` for `math::Vec<float, 3>`.
+std::string simple_name(std::string_view type_name);
+
+// Whether it belongs to the C++ library or the toolkit, rather than to the user.
+bool is_library_name(std::string_view qualified_name);
+
+// A kernel without its result type and parameters, and with long template arguments cut.
+std::string function_label(const std::string& symbol);
+
+// Cuts a very long name, and keeps it distinct from others by a hash.
+std::string bounded_name(const std::string& name);
+
+}  // namespace cuda_doctor
