@@ -13,6 +13,8 @@ namespace {
 constexpr std::size_t kBufferBytes = 512 << 10;
 constexpr std::size_t kMarginBytes = 32 << 10;  // of text at hand on either side of a line
 constexpr int kSurroundingLines = 200;
+// After `CMake Error at ...:` the message is read whatever its words.
+constexpr int kLinesAfterHeadline = 6;
 constexpr int kEventsOfOneSort = 8;
 // What follows so many errors is not the root cause.
 constexpr int kMostErrors = 2000;
@@ -21,11 +23,10 @@ class Scanner {
  public:
   // Looks at the lines in [from, to) of `text`, and returns where to go on: `to` or a little later.
   std::size_t search(std::string_view text, std::size_t from, std::size_t to) {
-    static const WordFinder words(catalog().words);
     if (opening_.empty()) opening_ = text.substr(0, kMarginBytes);
     std::size_t counted = from;
     std::size_t at = from;
-    while (at < to && digest_.stopped_at == 0 && (at = words.find(text, at, to)) < to) {
+    while (at < to && digest_.stopped_at == 0 && (at = next_line(text, at, to)) < to) {
       const std::string_view line = line_around(text, at);
       line_feeds_ += count_line_feeds(text.substr(counted, at - counted));
       counted = at;
@@ -46,6 +47,13 @@ class Scanner {
   }
 
  private:
+  std::size_t next_line(std::string_view text, std::size_t from, std::size_t to) {
+    static const WordFinder words(catalog().words);
+    if (lines_to_follow_ == 0) return words.find(text, from, to);
+    --lines_to_follow_;
+    return std::min(text.find_first_not_of("\r\n", from), to);
+  }
+
   void record(Message message, Excerpt& excerpt) {
     const std::int64_t number = excerpt.number_of(0);
     const bool rest_of_last =
@@ -53,6 +61,7 @@ class Scanner {
         (message.first < 0 && last_line_ >= excerpt.number_of(message.first) &&
          last_signature_ == message.signature);
     if (rest_of_last) return;
+    if (excerpt.at(0)->text.ends_with(':')) lines_to_follow_ = kLinesAfterHeadline;
     last_line_ = number;
     last_signature_ = message.signature;
     if (message.last > 0) last_wrapped_line_ = excerpt.number_of(message.last);
@@ -82,6 +91,7 @@ class Scanner {
   std::map<std::pair<const Signature*, LineKind>, std::int64_t> seen_;
   std::int64_t line_feeds_ = 0;
   int errors_ = 0;
+  int lines_to_follow_ = 0;
   std::int64_t last_line_ = 0;
   std::int64_t last_wrapped_line_ = 0;
   const Signature* last_signature_ = nullptr;
