@@ -82,6 +82,7 @@ class ReplayingCompiler : public CudaCompiler {
     const fs::path input = workspace_ / "measured.ii";
     std::vector<std::string> arguments = resolved(step);
     std::ranges::replace(arguments, preprocessed_input(step), input.string());
+    std::erase(arguments, "-w");  // cicc refuses it twice
     append_arguments(arguments, {"-w", "--error_limit=100000"});
     const std::string source = read_file(preprocessed_input(step));
     try {
