@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -44,6 +45,13 @@ struct Driver {
   int cuda_version = 0;   // the newest that it supports, as 1000 * major + 10 * minor
   std::string release;    // of the kernel module: "580.65.06"
   std::vector<Gpu> gpus;  // programs run on the first
+};
+
+struct Machine {
+  std::vector<Toolkit> toolkits;
+  std::size_t chosen = 0;  // how many of the toolkits, from the first, are checked
+  Driver driver;
+  std::map<std::string, std::string> variables;  // CUDA's own, of those that are set
 };
 
 enum class GpuMode { automatic, off, require };

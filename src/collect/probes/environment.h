@@ -1,0 +1,17 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "model/probe.h"
+
+namespace cuda_doctor {
+
+// Those of the variables that steer CUDA builds which are set.
+std::map<std::string, std::string> cuda_variables();
+
+// The report's `environment`.
+Json describe_environment(const Machine& machine, const std::vector<TargetFacts>& targets);
+
+}  // namespace cuda_doctor
