@@ -3,39 +3,167 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <csignal>
 
+#include "catalog/rule_pages.h"
+#include "report/anchors.h"
+#include "report/configuration.h"
 #include "report/json_format.h"
-#include "report/text_format.h"
+#include "report/wording.h"
 #include "util/error.h"
+#include "util/printable.h"
 #include "util/version.h"
 
 namespace cuda_doctor {
+namespace {
+
+using Destination = OutputOptions::Destination;
+
+Configuration chosen_configuration(const OutputOptions& options) {
+  constexpr std::uintmax_t kSizeLimit = 1 << 20;
+  if (options.no_configuration) return {};
+  const std::optional<fs::path> file = options.configuration.empty()
+                                           ? find_configuration(fs::current_path())
+                                           : fs::path(options.configuration);
+  return file ? parse_configuration(read_file(*file, kSizeLimit), *file) : Configuration();
+}
+
+void prepare_silencing(OutputOptions& options, const Configuration& configuration) {
+  std::vector<std::string>& ignored = options.silencing.ignored_rules;
+  for (const std::string& id : ignored) rule_page(id);
+  ignored.insert(ignored.end(), configuration.ignore.begin(), configuration.ignore.end());
+  if (options.baseline.empty()) options.baseline = configuration.baseline;
+  if (options.baseline.empty()) return;
+  if (std::error_code error; !fs::exists(options.baseline, error)) {
+    throw Error("the baseline {} does not exist; write one with --no-config --output FILE.json",
+                display_path(options.baseline));
+  }
+  anchor_findings(options.silencing.baseline.emplace(load_report(options.baseline)));
+}
+
+// "report.json", or "junit=results".
+Destination parse_save(const std::string& value) {
+  for (const std::string& format : format_names()) {
+    if (value.size() > format.size() + 1 && value.starts_with(format + "=")) {
+      return {format, value.substr(format.size() + 1)};
+    }
+  }
+  if (const auto format = format_of_file(value)) return {*format, value};
+  throw Error("--save {}: end the name in .json, .md, .sarif, .xml or .txt, or write FORMAT=FILE",
+              value);
+}
+
+void require_writable(const fs::path& file) {
+  std::error_code ignored;
+  if (fs::is_directory(file, ignored))
+    throw Error("cannot write {}: it is a folder", file.string());
+  const fs::path needed = fs::exists(file, ignored) ? file : fs::absolute(file).parent_path() / "";
+  if (access(needed.c_str(), W_OK) != 0) {
+    throw Error("cannot write {}: {}", file.string(), std::generic_category().message(errno));
+  }
+}
+
+void require_no_input(const fs::path& file, const CLI::App& command) {
+  std::error_code ignored;
+  if (!fs::is_regular_file(file, ignored)) return;
+  for (const CLI::Option* option : command.get_options()) {
+    if (!option->get_positional()) continue;
+    for (const std::string& input : option->results()) {
+      if (fs::equivalent(file, input, ignored)) {
+        throw Error("the report would overwrite {}, which is an input", input);
+      }
+    }
+  }
+}
+
+void prepare_destinations(OutputOptions& options) {
+  Destination& main = options.main;
+  if (main.file == "-") main.file.clear();
+  if (main.format.empty()) main.format = format_of_file(main.file).value_or("text");
+  // Files first: they are saved even if whatever reads standard output has gone.
+  for (const std::string& save : options.saves) options.destinations.push_back(parse_save(save));
+  options.destinations.push_back(main);
+  std::set<fs::path> files;
+  for (const auto& [format, file] : options.destinations) {
+    if (file.empty()) continue;
+    require_writable(file);
+    require_no_input(file, *options.command);
+    if (!files.insert(fs::absolute(file).lexically_normal()).second) {
+      throw Error("{} is named for two reports", file);
+    }
+  }
+}
+
+void write_report(const Report& report, const Destination& destination, RenderOptions style) {
+  style.text.colour = destination.file.empty() && use_colour();
+  const std::string text = render(report, destination.format, style);
+  // /dev/stdout may lead to a file that the shell has open, which must not be replaced.
+  if (destination.file.empty() || destination.file == "/dev/stdout") {
+    return write_standard_output(text);
+  }
+  write_file_atomically(destination.file, text);
+}
+
+}  // namespace
 
 void add_output_options(CLI::App& command, OutputOptions& options) {
-  command.add_option("--format", options.format, "Format of the report")
-      ->check(CLI::IsMember({"text", "json"}));
-  command.add_option("-o,--output", options.output, "Write the report to this file");
-  command.add_option("--fail-on", options.fail_on, "Exit 1 from this severity on")
-      ->check(CLI::IsMember({"note", "warning", "error", "never"}));
-  command.add_flag("-v,--verbose", options.verbose, "Show notes in full");
+  options.command = &command;
+  command
+      .add_option("--format", options.main.format,
+                  "Format of the report (default: by the name of --output, or text)")
+      ->check(CLI::IsMember(format_names()));
+  command
+      .add_option("-o,--output", options.main.file,
+                  "Write the report there, not to standard output")
+      ->type_name("FILE");
+  command
+      .add_option("--save", options.saves,
+                  "Also write it there, in the format that the name implies")
+      ->allow_extra_args(false)
+      ->type_name("[FORMAT=]FILE");
+  command
+      .add_option("--fail-on", options.fail_on, "The least severity that exits 1 (default: error)")
+      ->check(CLI::IsMember(fail_on_names()));
+  command.add_option("--ignore", options.silencing.ignored_rules, "Silence these rules")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->type_name("RULE");
+  command.add_option("--baseline", options.baseline, "Silence the findings of this JSON report")
+      ->type_name("FILE");
+  CLI::Option* configuration = command
+                                   .add_option("--config", options.configuration,
+                                               "Read this, not the nearest .cuda-doctor.toml")
+                                   ->type_name("FILE");
+  command.add_flag("--no-config", options.no_configuration, "Read no .cuda-doctor.toml")
+      ->excludes(configuration);
+  command.add_flag("--no-redact", options.no_redact, "Keep home folders, names and secrets");
+  command.add_flag("-v,--verbose", options.render.text.verbose,
+                   "Show notes in full, and what was silenced");
 }
 
 void prepare_output(OutputOptions& options) {
+  const Configuration configuration = chosen_configuration(options);
+  if (options.fail_on.empty()) options.fail_on = configuration.fail_on;
   if (options.fail_on.empty()) options.fail_on = "error";
+  prepare_silencing(options, configuration);
+  prepare_destinations(options);
+  if (!options.no_redact) options.render.redact = current_identity();
 }
 
 int deliver(Report report, const OutputOptions& options) {
+  if (report.version.empty()) report.version = tool_version();
+  report.fail_on = parse_fail_on(options.fail_on);
+  anchor_findings(report);
+  silence(report, options.silencing);
   std::ranges::stable_sort(report.findings, std::greater(), &Finding::severity);
-  report.version = tool_version();
-  report.fail_on =
-      options.fail_on == "never" ? std::nullopt : std::optional(parse_severity(options.fail_on));
-  const TextStyle style{options.output.empty() && use_colour(), options.verbose};
-  const std::string text =
-      options.format == "json" ? json_document(report_to_json(report)) : render_text(report, style);
-  if (options.output.empty()) {
-    write_standard_output(text);
-  } else {
-    write_file_atomically(options.output, text);
+  // Past a file size limit, fail with a message and leave no draft behind.
+  std::signal(SIGXFSZ, SIG_IGN);
+  for (const Destination& destination : options.destinations) {
+    write_report(report, destination, options.render);
+  }
+  if (!options.main.file.empty() && isatty(STDERR_FILENO) != 0) {
+    fmt::print(stderr, "{} The report is in {}\n", verdict_of(report),
+               printable(options.main.file));
   }
   return static_cast<int>(status_of(report));
 }

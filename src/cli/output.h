@@ -4,16 +4,34 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "model/report.h"
+#include "report/formats.h"
+#include "report/silencing.h"
 
 namespace cuda_doctor {
 
 struct OutputOptions {
-  std::string format = "text";
-  std::string output;
+  struct Destination {
+    std::string format;
+    std::string file;  // empty: standard output
+  };
+
+  // As given.
+  const CLI::App* command = nullptr;
+  Destination main;
+  std::vector<std::string> saves;
   std::string fail_on;
-  bool verbose = false;
+  std::string baseline;
+  std::string configuration;
+  bool no_configuration = false;
+  bool no_redact = false;
+
+  // Completed by prepare_output().
+  std::vector<Destination> destinations;
+  Silencing silencing;
+  RenderOptions render;
 };
 
 // Declares the options that every reporting command has.
@@ -22,7 +40,7 @@ void add_output_options(CLI::App& command, OutputOptions& options);
 // Call before the work, so that a wrong option or configuration file costs no time. Throws Error.
 void prepare_output(OutputOptions& options);
 
-// Orders the findings by severity, writes the report and returns the exit code.
+// Silences and orders the findings, writes the report and returns the exit code.
 int deliver(Report report, const OutputOptions& options);
 
 // Whether standard output is a terminal that wants colour.

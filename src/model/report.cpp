@@ -9,6 +9,10 @@ std::string_view to_string(Status status) {
   return status == Status::findings ? "findings" : "incomplete";
 }
 
+std::optional<Severity> parse_fail_on(std::string_view name) {
+  return name == "never" ? std::nullopt : std::optional(parse_severity(name));
+}
+
 bool reaches_fail_on(const Finding& finding, const Report& report) {
   return report.fail_on && finding.severity >= *report.fail_on;
 }

@@ -43,6 +43,9 @@ enum class Status { clean = 0, findings = 1, incomplete = 3 };
 
 std::string_view to_string(Status status);
 
+// A severity, or "never". Throws Error.
+std::optional<Severity> parse_fail_on(std::string_view name);
+
 bool reaches_fail_on(const Finding& finding, const Report& report);
 
 Status status_of(const Report& report);

@@ -120,8 +120,7 @@ Report report_from_json(const Json& json) {
   Report report;
   report.command = json.value("command", "");
   report.version = json.value("version", "");
-  const std::string fail_on = json.value("fail_on", "error");
-  report.fail_on = fail_on == "never" ? std::nullopt : std::optional(parse_severity(fail_on));
+  report.fail_on = parse_fail_on(json.value("fail_on", "error"));
   report.summary = typed_field(json, "summary", Json::object());
   report.summary.erase("silenced");
   report.environment = typed_field(json, "environment", Json::object());

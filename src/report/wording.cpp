@@ -49,6 +49,12 @@ std::string field_in_brief(const std::string& key, const Json& value) {
 
 std::string verdict_of(const Report& report) {
   const std::string counts = severity_counts(report);
+  if (report.sections.contains("differences")) {
+    const std::size_t differences = report.sections["differences"].size();
+    return fmt::format("{}{}.",
+                       differences == 0 ? "No differences" : count_of(differences, "difference"),
+                       counts.empty() ? "" : "; only the second report has " + counts);
+  }
   const std::string gaps = count_of(report.not_checked.size(), "item") + " could not be checked";
   const Status status = status_of(report);
   if (status == Status::findings) {

@@ -1,0 +1,181 @@
+#include "report/redaction.h"
+
+#include <fmt/format.h>
+#include <re2/re2.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <deque>
+#include <fstream>
+
+#include "catalog/rule_pages.h"
+#include "report/json_format.h"
+#include "report/secrets.h"
+#include "util/files.h"
+#include "util/text.h"
+
+namespace cuda_doctor {
+namespace {
+
+// A name such as `root` or `cuda` points at nobody, and removing it would garble paths and prose.
+bool is_common_word(const std::string& name) {
+  static const RE2 kStock(
+      "(?i)root|users?|admin|ubuntu|debian|runner|tests?|dev|home|local|localhost|bin|lib|usr|opt|"
+      "src|tmp|app|docker|build|builder|work|worker|nvidia|cuda|gpu|host|ci|nobody");
+  if (RE2::FullMatch(name, kStock)) return true;
+  const RE2 word("\\b" + RE2::QuoteMeta(name) + "\\b", RE2::Latin1);
+  return std::ranges::any_of(rule_pages(), [&](const RulePage& page) {
+    return contains(page.markdown, name) && RE2::PartialMatch(page.markdown, word);
+  });
+}
+
+class Redactor {
+ public:
+  explicit Redactor(const Identity& identity) {
+    for (const std::string& home : identity.homes) add_home(home);
+    // A log may come from another machine, so anyone's home folder and shell prompt go too.
+    add(R"((/home/|/Users/|:\\+Users\\+)[\w.@\x80-\xff-]*[\w\x80-\xff])", "\\1<user>");
+    add(R"((^|[\s(])[\w.-]+@[\w.-]+(:[~/]))", "\\1<user>@<host>\\2");
+    add(R"(\[[\w.-]+@[\w.-]+( [^\]\n]*\][$#]))", "[<user>@<host>\\1");
+    for (const std::string& host : identity.hosts) add_name(host, "<host>");
+    for (const std::string& user : identity.users) add_name(user, "<user>");
+  }
+
+  void redact(Json& report) {
+    // Secrets first, everywhere: a compiler may repeat a value without its name.
+    each_text(report, "", [&](std::string& text, const std::string& key, bool in_list) {
+      static const RE2 kSerial("(?i)(.*_)?(serial(_number)?|uuid)");
+      static const RE2 kVariable("[A-Z0-9_]+");
+      static const RE2 kCommand("(.*_)?(reproduce|flags|arguments|command|defines)");
+      if (RE2::FullMatch(key, kSerial) || (RE2::FullMatch(key, kVariable) && is_secret_name(key))) {
+        text = kRedacted;
+      } else if (in_list && RE2::FullMatch(key, kCommand)) {
+        text = remove_secret_argument(std::move(text), secrets_);
+      } else {
+        text = remove_secrets(std::move(text), secrets_);
+      }
+    });
+    each_text(report, "", [&](std::string& text, const std::string& /*key*/, bool /*in_list*/) {
+      // Backwards, so that a secret goes before any that it begins with.
+      for (auto secret = secrets_.rbegin(); secret != secrets_.rend(); ++secret) {
+        if (contains(text, *secret)) text = replace_all(text, *secret, kRedacted);
+      }
+      for (const Rewrite& rewrite : rewrites_) {
+        // Twice, since two matches may share the character between them.
+        if (RE2::GlobalReplace(&text, rewrite.pattern, rewrite.replacement) > 0) {
+          RE2::GlobalReplace(&text, rewrite.pattern, rewrite.replacement);
+        }
+      }
+    });
+  }
+
+ private:
+  struct Rewrite {
+    Rewrite(const std::string& from, std::string to)
+        : pattern(from, RE2::Latin1), replacement(std::move(to)) {}
+    RE2 pattern;
+    std::string replacement;
+  };
+
+  void add(const std::string& pattern, std::string replacement) {
+    rewrites_.emplace_back(pattern, std::move(replacement));
+  }
+
+  void add_home(std::string home) {
+    while (home.ends_with('/')) home.pop_back();
+    if (!home.starts_with('/') || home == "/tmp" || home == "/usr" || home == "/opt") return;
+    add(R"(((?:^|[^\w./~>-]|//)(?:-[A-Za-z]+)?))" + RE2::QuoteMeta(home) +
+            R"(($|[^\w.-]|\.(?:\s|$)))",
+        "\\1~\\2");
+  }
+
+  void add_name(const std::string& name, const std::string& stand_in) {
+    constexpr std::size_t kShortestDistinctName = 5;
+    if (name.empty()) return;
+    const std::string quoted = RE2::QuoteMeta(name);
+    add(R"((\b(?:USER|LOGNAME|USERNAME|HOSTNAME)=))" + quoted + "\\b", "\\1" + stand_in);
+    if (is_common_word(name)) return;
+    // A short name may also be an identifier (`max`), so it goes only from paths and addresses.
+    if (name.size() < kShortestDistinctName) {
+      add("([/@]|-of-)" + quoted + R"(($|[^\w.]))", "\\1" + stand_in + "\\2");
+      add(R"((^|[^\w<]))" + quoted + "@", "\\1" + stand_in + "@");
+    } else {
+      add("(^|[^A-Za-z0-9]|-[IL])" + quoted + "($|[^A-Za-z0-9])", "\\1" + stand_in + "\\2");
+    }
+  }
+
+  // Every string but the report's own vocabulary, and every key that is a path or a flag.
+  template <class Edit>
+  static void each_text(Json& json, const std::string& key, const Edit& edit,
+                        bool in_list = false) {
+    static const std::set<std::string> kVocabulary = {"rule",    "severity",    "status",
+                                                      "fail_on", "silenced_by", "fingerprint"};
+    if (json.is_string() && !kVocabulary.contains(key)) {
+      edit(json.get_ref<std::string&>(), key, in_list);
+    } else if (json.is_array()) {
+      for (Json& item : json) each_text(item, key, edit, true);
+    } else if (json.is_object()) {
+      Json edited = Json::object();
+      for (auto& field : json.items()) {
+        std::string name = field.key();
+        each_text(field.value(), name, edit);
+        if (name.find_first_of("/=") != std::string::npos) edit(name, "", false);
+        edited[name] = std::move(field.value());
+      }
+      json = std::move(edited);
+    }
+  }
+
+  std::deque<Rewrite> rewrites_;
+  std::set<std::string> secrets_;
+};
+
+void add_distinct(std::vector<std::string>& values, const std::string& value) {
+  if (!value.empty() && std::ranges::count(values, value) == 0) values.push_back(value);
+}
+
+// Not getpwuid(), which a static executable cannot call safely.
+void add_account(Identity& identity) {
+  const RE2 account(fmt::format("([^:]+):[^:]*:{}:[^:]*:[^:]*:([^:]*):.*", getuid()), RE2::Latin1);
+  std::ifstream accounts("/etc/passwd");
+  for (std::string line, user, home; std::getline(accounts, line);) {
+    if (!RE2::FullMatch(line, account, &user, &home)) continue;
+    add_distinct(identity.users, user);
+    add_distinct(identity.homes, home);
+  }
+}
+
+}  // namespace
+
+Identity current_identity() {
+  Identity identity;
+  const std::string home = environment_variable("HOME");
+  std::error_code ignored;
+  add_distinct(identity.homes, fs::canonical(home, ignored).string());
+  add_distinct(identity.homes, home);
+  for (const char* variable : {"USER", "LOGNAME", "SUDO_USER"}) {
+    add_distinct(identity.users, environment_variable(variable));
+  }
+  add_account(identity);
+  std::array<char, 256> buffer{};
+  gethostname(buffer.data(), buffer.size() - 1);
+  for (const std::string& host : {std::string(buffer.data()), environment_variable("HOSTNAME")}) {
+    add_distinct(identity.hosts, host);
+    add_distinct(identity.hosts, host.substr(0, host.find('.')));
+  }
+  return identity;
+}
+
+Report redacted(const Report& report, const Identity& identity) {
+  Json json = report_to_json(report);
+  Redactor(identity).redact(json);
+  return report_from_json(json);
+}
+
+std::string without_secrets(std::string text) {
+  std::set<std::string> removed;
+  return remove_secret_argument(std::move(text), removed);
+}
+
+}  // namespace cuda_doctor
