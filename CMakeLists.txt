@@ -1,11 +1,21 @@
 cmake_minimum_required(VERSION 3.22)
+if(NOT CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR)
+  include(cmake/Subproject.cmake)
+  return()
+endif()
+
 project(cuda-doctor VERSION 0.1.0 LANGUAGES CXX
         DESCRIPTION "Tells why CUDA code will not build, load or run right")
 
-option(CUDA_DOCTOR_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(CUDA_DOCTOR_TESTS "Build the tests" ON)
+# A newer compiler's new warning must not stop a user's build.
+string(REGEX MATCH "^(GNU 12|Clang 14)\\." tested_compiler
+       "${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}")
+string(COMPARE NOTEQUAL "${tested_compiler}" "" tested_compiler)
+option(CUDA_DOCTOR_WERROR "Treat warnings as errors" ${tested_compiler})
 option(CUDA_DOCTOR_INCREMENTAL "Compile file by file with precompiled headers, for development" OFF)
 
-if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 set(CMAKE_CXX_STANDARD 20)
@@ -39,6 +49,9 @@ target_link_libraries(cuda-doctor PRIVATE cuda_doctor_cli)
 # The cache is keyed on the build id, so a rebuilt tool never reads an older one's results.
 target_link_options(cuda-doctor PRIVATE LINKER:--build-id=sha1)
 use_project_settings(cuda-doctor)
+
+include(cmake/Install.cmake)
+include(cmake/Packages.cmake)
 
 if(CUDA_DOCTOR_TESTS)
   enable_testing()

@@ -7,7 +7,13 @@ find_package(tomlplusplus REQUIRED)
 pkg_check_modules(NATIVE REQUIRED IMPORTED_TARGET
                   libdw libelf re2 libzstd liblz4 libarchive libxxhash)
 
+# Distributions ship no static fmt, and the self-contained executable needs one.
+set(fmt_target fmt::fmt-header-only)
+if(CUDA_DOCTOR_INCREMENTAL)
+  set(fmt_target fmt::fmt)
+endif()
+
 add_library(cuda_doctor_libraries INTERFACE)
 target_link_libraries(cuda_doctor_libraries INTERFACE
-  fmt::fmt nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus PkgConfig::NATIVE
+  ${fmt_target} nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus PkgConfig::NATIVE
   Threads::Threads)

@@ -4,7 +4,7 @@ function(use_project_settings target)
     # gcc 12 sees overlapping copies in `"literal" + std::string` (gcc bug 105651).
     target_compile_options(${target} PRIVATE -Wno-restrict)
   endif()
-  if(PROJECT_IS_TOP_LEVEL)
+  if(CUDA_DOCTOR_WERROR)
     target_compile_options(${target} PRIVATE -Werror)
   endif()
   if(NOT CUDA_DOCTOR_INCREMENTAL)
@@ -37,6 +37,7 @@ function(add_layer name)
   list(TRANSFORM ARG_LAYERS PREPEND cuda_doctor_)
   target_link_libraries(cuda_doctor_${name} PUBLIC ${ARG_LAYERS} ${ARG_USES})
   use_project_settings(cuda_doctor_${name})
+  set_property(GLOBAL APPEND PROPERTY CUDA_DOCTOR_LAYERS cuda_doctor_${name})
 endfunction()
 
 # Defines `std::span<const EmbeddedFile> FUNCTION()` (util/embedded.h) over the files of a folder.

@@ -71,6 +71,8 @@ int parse_and_run(std::vector<std::string> arguments) {
   runners["report"] =
       define_report(*app.add_subcommand("report", "Merge, compare or convert saved reports"));
   runners["rules"] = define_rules(*app.add_subcommand("rules", "List the rules, or show one"));
+  runners["generate"] =
+      define_generate(*app.add_subcommand("generate", "Print the man page or shell completions"));
   try {
     std::ranges::reverse(arguments);  // the order that CLI11 takes
     app.parse(arguments);

@@ -37,7 +37,7 @@ std::string code_span(std::string_view text) {
 // more than letters and harmless punctuation gets one.
 std::string markdown_prose(std::string_view text) {
   static const RE2 kWord(R"(((?:`[^`]*`|\S)+?)([,.;:]?)(?: +|$))");
-  static const RE2 kHarmless(R"([\pL\pN,.;'"()/+=?%-]*)");
+  static const RE2 kHarmless(R"([\pL\pN,.;'"()/+=?%-]*|`[^`]+`)");
   const std::string shown = abbreviate(printable(trim(text)), kLongestProse);
   re2::StringPiece rest(shown);
   std::vector<std::string> words;
@@ -161,12 +161,13 @@ class MarkdownWriter {
   }
 
   std::string table(const Table& table, bool fold) {
-    const std::string body = code_block(
-        "text",
-        fmt::format("{}\n{}\n{}", table.title, joined_lines(aligned_lines(table)), table.legend));
     static const RE2 kPlainTitle(R"([\w ,.-]{1,80})");
-    const bool plain = RE2::FullMatch(table.title, kPlainTitle);
-    return spend(fold ? folded(plain ? table.title : "Table", body) : body);
+    const bool titled = fold && RE2::FullMatch(table.title, kPlainTitle);
+    std::vector<std::string> lines = aligned_lines(table);
+    if (!titled) lines.insert(lines.begin(), table.title);
+    lines.push_back(table.legend);
+    const std::string body = code_block("text", joined_lines(lines));
+    return spend(fold ? folded(titled ? table.title : "Table", body) : body);
   }
 
   std::size_t size_ = 0;

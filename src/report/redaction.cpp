@@ -42,8 +42,9 @@ class Redactor {
     for (const std::string& user : identity.users) add_name(user, "<user>");
   }
 
+  // In three passes, since a compiler may repeat a secret anywhere without its name, and only an
+  // argument list shows where one with spaces ends.
   void redact(Json& report) {
-    // Secrets first, everywhere: a compiler may repeat a value without its name.
     each_text(report, "", [&](std::string& text, const std::string& key, bool in_list) {
       static const RE2 kSerial("(?i)(.*_)?(serial(_number)?|uuid)");
       static const RE2 kVariable("[A-Z0-9_]+");
@@ -52,15 +53,14 @@ class Redactor {
         text = kRedacted;
       } else if (in_list && RE2::FullMatch(key, kCommand)) {
         text = remove_secret_argument(std::move(text), secrets_);
-      } else {
-        text = remove_secrets(std::move(text), secrets_);
       }
     });
     each_text(report, "", [&](std::string& text, const std::string& /*key*/, bool /*in_list*/) {
-      // Backwards, so that a secret goes before any that it begins with.
-      for (auto secret = secrets_.rbegin(); secret != secrets_.rend(); ++secret) {
-        if (contains(text, *secret)) text = replace_all(text, *secret, kRedacted);
-      }
+      remove_known_secrets(text);
+      text = remove_secrets(std::move(text), secrets_);
+    });
+    each_text(report, "", [&](std::string& text, const std::string& /*key*/, bool /*in_list*/) {
+      remove_known_secrets(text);
       for (const Rewrite& rewrite : rewrites_) {
         // Twice, since two matches may share the character between them.
         if (RE2::GlobalReplace(&text, rewrite.pattern, rewrite.replacement) > 0) {
@@ -77,6 +77,13 @@ class Redactor {
     RE2 pattern;
     std::string replacement;
   };
+
+  void remove_known_secrets(std::string& text) const {
+    // Backwards, so that a secret goes before any that it begins with.
+    for (auto secret = secrets_.rbegin(); secret != secrets_.rend(); ++secret) {
+      if (contains(text, *secret)) text = replace_all(text, *secret, kRedacted);
+    }
+  }
 
   void add(const std::string& pattern, std::string replacement) {
     rewrites_.emplace_back(pattern, std::move(replacement));

@@ -59,12 +59,14 @@ bool silenced_by_comment(const Finding& finding, SourceFiles& sources) {
   if (name.empty()) return false;
   const RE2 declaration(
       R"(\b(?:struct|class|union|enum)\b[^;{:]*\b)" + RE2::QuoteMeta(name) + "\\b", RE2::Latin1);
-  for (std::ptrdiff_t closed = 0; closed <= 0 && index-- > 0;) {
-    closed += std::ranges::count(lines[index], '}') - std::ranges::count(lines[index], '{');
-    if (closed < 0 && contains(lines[index], name) &&
-        RE2::PartialMatch(lines[index], declaration)) {
+  for (std::ptrdiff_t depth = 0, outermost = 0; index-- > 0;) {
+    const std::string_view line = lines[index];
+    const std::ptrdiff_t opened = std::ranges::count(line, '{') - std::ranges::count(line, '}');
+    depth -= opened;
+    outermost = std::min(outermost, depth);
+    const bool encloses = depth < 0 && depth == outermost && (opened > 0 || !contains(line, ";"));
+    if (encloses && RE2::PartialMatch(line, declaration))
       return commented_at(lines, index, finding);
-    }
   }
   return false;
 }
