@@ -5,6 +5,7 @@
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "collect/probes/check_toolchain.h"
+#include "collect/project/check_project.h"
 #include "exec/interrupt.h"
 #include "exec/jobs.h"
 #include "util/error.h"
@@ -82,6 +83,19 @@ std::optional<fs::path> chosen_cache_folder(const CheckOptions& options) {
   return fs::absolute(options.cache_folder);
 }
 
+// Also points the probes at the toolkit and flags that the sources are built with.
+void check_sources(CheckOptions& options, const std::vector<std::string>& compiler_flags,
+                   const CheckContext& context, Report& report) {
+  ToolchainRequest& request = options.toolchain;
+  const ProjectToolchain used =
+      check_project({options.build_folder, options.files, compiler_flags, request.nvccs,
+                     request.host_compilers, request.archs, options.shard},
+                    context, report);
+  if (options.build_folder.empty()) return;
+  if (request.nvccs.empty()) request.nvccs = used.nvccs;
+  request.user_flag_sets = used.flag_sets;
+}
+
 int run_check(CheckOptions options, const std::vector<std::string>& compiler_flags) {
   prepare_output(options.output);
   catch_interrupts();
@@ -98,7 +112,10 @@ int run_check(CheckOptions options, const std::vector<std::string>& compiler_fla
   request.has_sources = !options.files.empty() || !options.build_folder.empty();
 
   Report report{.command = "check"};
-  if (request.has_sources) report.not_checked.push_back({"the sources", "they are not read"});
+  if (request.has_sources) check_sources(options, compiler_flags, context, report);
+  if (!request.has_sources && !options.shard.empty()) {
+    throw Error("--shard splits a project's files: give -p BUILD_DIR or the files");
+  }
   check_toolchain(request, context, report);
   throw_if_interrupted();
   return deliver(std::move(report), options.output);

@@ -33,4 +33,6 @@ CUDA_DOCTOR_STORED_FIELDS(CompileCommand, directory, file, arguments)
 CUDA_DOCTOR_STORED_FIELDS(UnitScan, outcome, output, why, archs, kernels, types, gaps, images,
                           host_only_kernels, sources, unread_macros, fallback, host)
 
+CUDA_DOCTOR_STORED_FIELDS(ProjectUnit, command, target, is_cuda, through_nvcc, flags, scan)
+
 }  // namespace cuda_doctor

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/unit.h"
+#include "model/project.h"
 
 // For the cache, and for the facts that shards of a project check pass to `report`. Saved reports
 // hold these, so a field may be added but not renamed.
@@ -23,5 +23,7 @@ void to_json(Json& json, const CompileCommand& command);
 void from_json(const Json& json, CompileCommand& command);
 void to_json(Json& json, const UnitScan& scan);
 void from_json(const Json& json, UnitScan& scan);
+void to_json(Json& json, const ProjectUnit& unit);
+void from_json(const Json& json, ProjectUnit& unit);
 
 }  // namespace cuda_doctor

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "model/finding.h"
+
+// Looks in the sources for the directive behind a difference that has been measured already.
+
+namespace cuda_doctor {
+
+using SourceTexts = std::map<std::string, std::string>;  // by path
+
+struct Directive {
+  Location location;
+  std::string text;  // "#ifdef __CUDA_ARCH__"
+};
+
+struct DefinitionSite {
+  Location location;
+  std::set<std::string> members;
+  bool is_closure = false;
+};
+
+// The conditional on one of `macros`, or on a macro that depends on them, that changes the
+// definition: by standing in or around it, or by defining a name that it uses.
+std::optional<Directive> find_deciding_conditional(const SourceTexts& sources,
+                                                   const DefinitionSite& definition,
+                                                   const std::set<std::string>& macros);
+
+// A `#pragma pack` that is still in force at the end of the file.
+std::optional<Directive> find_open_pack_pragma(const std::string& path, const std::string& text);
+
+struct MacroUse {
+  std::set<std::string> tested;
+  std::set<std::string> defined;
+};
+
+void add_macro_use(const std::string& text, MacroUse& use);
+
+}  // namespace cuda_doctor
