@@ -136,7 +136,9 @@ class Scanner {
                 ? *member.content
                 : ByteSource::open(fs::path(binary.location).parent_path() / member.name);
         const FileIdentity identity = identify_file(content.read_up_to(0, kIdentifyingBytes));
-        if (identity.kind == FileKind::other_platform && !binary.named) {
+        if (identity.description == "text" || identity.description == "empty") return;
+        if (!binary.named &&
+            (identity.kind == FileKind::other_platform || binary.path.ends_with(".lib"))) {
           return inventory_.other_platforms.push_back({binary.path, identity.description});
         }
         if (identity.kind != FileKind::elf) {

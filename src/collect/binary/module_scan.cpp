@@ -67,6 +67,8 @@ Module scan_elf(const ByteSource& source, Binary& owner, bool thorough) {
   for (const ElfSection& section : elf.sections()) {
     const bool relocatable = section.name == "__nv_relfatbin";
     if (relocatable || section.name == ".nv_fatbin") {
+      if (section.sh_type == SHT_NOBITS && owner.named)
+        throw Error("it holds only debug information");
       add_device_code(elf.content(section), relocatable, thorough, module);
     }
   }

@@ -23,10 +23,6 @@ struct RelocatableCode {
   ImageChoice worst{Fate::native};
 };
 
-bool image_holds(const DeviceImage& image, std::size_t kernel) {
-  return image.kind == ImageKind::lto || std::ranges::binary_search(image.kernels, kernel);
-}
-
 RelocatableCode relocatable_code(const Binary& binary, int sm, std::optional<Release> driver) {
   RelocatableCode code;
   for (const Module& module : binary.modules) {
@@ -52,6 +48,10 @@ bool awaits_device_link(const Module& module) {
 }
 
 }  // namespace
+
+bool image_holds(const DeviceImage& image, std::size_t kernel) {
+  return image.kind == ImageKind::lto || std::ranges::binary_search(image.kernels, kernel);
+}
 
 ImageChoice choose_image(const Container& container, int sm, std::optional<Release> driver,
                          bool can_still_link) {

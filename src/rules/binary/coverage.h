@@ -21,6 +21,9 @@ inline bool runs(Fate fate) {
   return fate < Fate::ptx_too_new;
 }
 
+// LTO-IR cannot be read, and is taken to hold every kernel of its container.
+bool image_holds(const DeviceImage& image, std::size_t kernel);
+
 struct ImageChoice {
   Fate fate = Fate::no_image;
   const DeviceImage* image = nullptr;

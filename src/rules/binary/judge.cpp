@@ -77,8 +77,8 @@ std::string function_name(const std::string& symbol) {
   std::size_t start = 0;
   int depth = 0;
   for (std::size_t index = 0; index < name.size(); ++index) {
-    if (name[index] == '<') ++depth;
-    if (name[index] == '>') --depth;
+    if (name[index] == '<' || name[index] == '{') ++depth;
+    if (name[index] == '>' || name[index] == '}') --depth;
     if (depth == 0 && name[index] == ' ') start = index + 1;
     if (depth == 0 && name[index] == '(' && index > start) return name.substr(start, index - start);
   }

@@ -40,6 +40,15 @@ BuildTargets targets_of(const Container& container) {
   return targets;
 }
 
+std::string images_holding(const KernelFate& kernel) {
+  const std::size_t index = kernel.kernel - kernel.container->kernels.data();
+  BuildTargets targets;
+  for (const DeviceImage& image : kernel.container->images) {
+    if (image_holds(image, index)) targets.emplace(image.arch, image.kind);
+  }
+  return image_list(targets);
+}
+
 // The kernels' names, or their templates' where the instances are too many or too long.
 std::string kernel_subject(const std::vector<std::string>& names) {
   const std::string full = list_some(names, kKernelsShown);
@@ -64,15 +73,15 @@ Finding kernel_finding(const Binary& binary, const FailingKernels& group) {
   std::vector<std::string> names;
   for (const KernelFate& kernel :
        std::span(group.kernels).first(std::min(named, group.kernels.size()))) {
-    const std::string images = image_list(targets_of(*kernel.container));
+    const std::string images = images_holding(kernel);
     const std::string& member = kernel.module->member;
     names.push_back(function_name(kernel.kernel->symbol));
     Json entry = {{"name", names.back()}, {"symbol", kernel.kernel->symbol}, {"images", images}};
     if (!member.empty()) entry["member"] = member;
     finding.evidence["kernels"].push_back(std::move(entry));
     if (group.severity == Severity::note || names.size() > kKernelsShown) continue;
-    finding.details.push_back(fmt::format("{}: {} is built for {}", abbreviate(names.back(), 100),
-                                          member.empty() ? "its source file" : member, images));
+    finding.details.push_back(fmt::format("{}{} is built for {}", abbreviate(names.back(), 100),
+                                          member.empty() ? "" : " in " + member, images));
   }
   if (!finding.details.empty() && group.kernels.size() > kKernelsShown) {
     finding.details.push_back(

@@ -35,7 +35,12 @@ std::optional<LibraryVerdict> judge_in_package(const Dependency& dependency,
                                                const Package& package) {
   const bool bundled = !dependency.elsewhere.empty();
   if (bundled && !package.is_wheel) {
-    return {{Severity::note, "the archive holds off the search path, so it must be loaded first"}};
+    // Java code commonly loads a jar's libraries one by one; a path into the jar shows another
+    // plan.
+    const bool relies_on_origin = std::ranges::any_of(
+        dependency.searched, [](const std::string& folder) { return contains(folder, "!"); });
+    return {{relies_on_origin ? Severity::warning : Severity::note,
+             "the archive holds off the search path, so it must be loaded first"}};
   }
   if (bundled && package.preloads) {
     return {{Severity::note,

@@ -38,6 +38,17 @@ Finding report_mixed(const RuntimeUsers& users, const Binary& root, std::string_
   return finding;
 }
 
+// A static runtime is private to its file by design, so this is only worth knowing.
+void note_static_beside_shared(const Load& load, RuntimeUsers users, Findings& findings) {
+  const Module& root = load.root->modules.front();
+  if (load.root->nvidia || !root.static_runtime || !root.toolkit || users.size() != 1) return;
+  const int major = root.toolkit->major;
+  if (users.contains(major)) return;
+  users[major] = {fmt::format("the static libcudart of CUDA {}", major), {load.root->path}};
+  findings.push_back(report_mixed(users, *load.root, load.root->path + " uses"));
+  findings.back().severity = Severity::note;
+}
+
 void judge_mixed_runtimes(const Inventory& inventory, Findings& findings) {
   // Named libraries are meant for one process, with the program if just one is named. A folder or
   // a package may well hold a build for each CUDA version.
@@ -51,6 +62,7 @@ void judge_mixed_runtimes(const Inventory& inventory, Findings& findings) {
   for (const Load& load : inventory.loads) {
     RuntimeUsers users;
     add_runtime_users(load, users);
+    note_static_beside_shared(load, users, findings);
     if (users.size() > 1) {
       findings.push_back(report_mixed(users, *load.root, load.root->path + " loads"));
       reported.insert(findings.back().subject);

@@ -1,0 +1,82 @@
+"""Files that are broken, foreign or too large."""
+
+from __future__ import annotations
+
+import os
+import struct
+from pathlib import Path
+
+from inspect_support import InspectTest
+
+
+class BadInputTest(InspectTest):
+    def setUp(self) -> None:
+        super().setUp()
+        self.library("good.so")
+        self.good = (self.folder / "good.so").read_bytes()
+
+    def refused(self, cause: str, *arguments: str) -> None:
+        result = self.doctor("inspect", *arguments)
+        self.assertEqual((result.returncode, result.stdout), (2, ""), result.stderr)
+        self.assertIn(cause, result.stderr)
+        self.assertEqual(list(self.temporary.iterdir()), [])
+
+    def test_the_cause_is_named(self) -> None:
+        self.package("a.whl", {"a.so": self.good})
+        self.build("ar rc a.a good.so")
+        for cause, content in (
+            ("empty", b""),
+            ("text", b"hello\n"),
+            ("linker script", b"/* GNU ld script */\nGROUP ( libc.so.6 )\n"),
+            ("Git LFS", b"version https://git-lfs.github.com/spec/v1\n"),
+            ("Windows", b"MZ\x90\0" + bytes(99)),
+            ("32-bit", self.good[:4] + b"\1" + self.good[5:]),
+            ("truncated", self.good[:-9]),
+            ("truncated", (self.folder / "a.a").read_bytes()[:-999]),
+            ("truncated", (self.folder / "a.whl").read_bytes()[:-99]),
+        ):
+            with self.subTest(cause):
+                self.write("bad", content)
+                self.refused(cause, "good.so", "bad")
+
+    def test_paths_and_options(self) -> None:
+        os.mkfifo(self.folder / "pipe")
+        (self.folder / "void").mkdir()
+        self.refused("No such file", "absent.so")
+        self.refused("not a regular file", "pipe")
+        self.refused("no program, library or object", "void")
+        self.refused("compute capability", "good.so", "--for", "H1000")
+        self.refused("nvidia-smi", "good.so", "--driver", "latest")
+
+    def test_corrupt_device_code_is_not_taken_for_none(self) -> None:
+        self.write("junk", "not a fat binary, but long enough")
+        self.build("objcopy --add-section .nv_fatbin=junk good.so bad.so")
+        self.refused("no fat binary starts", "bad.so")
+
+    def test_a_broken_file_among_others_leaves_the_report_incomplete(self) -> None:
+        self.package("a.jar", {"good.so": self.good, "cut.so": self.good[:999], "a.txt": "text"})
+        self.write("cut.so", self.good[:999])
+        (self.folder / "loop").symlink_to(".")
+        report = self.report("inspect", ".", exit_code=3)
+        self.assertEqual({gap["what"] for gap in report["not_checked"]}, {"a.jar!/cut.so", "cut.so"})
+        self.assertEqual(report["summary"]["files"], 2)
+
+    def test_other_platforms_in_a_jar_are_noted(self) -> None:
+        self.package("a.jar", {"../../good.so": self.good, "a.dll": b"MZ\x90\0" + bytes(99)})
+        self.assertEqual(self.notes("a.jar"), ["not-visible-in-binary"])
+        self.assertEqual(list(self.temporary.iterdir()), [])
+
+    def test_nesting_has_a_limit(self) -> None:
+        self.package("1.jar", {"good.so": self.good})
+        for depth in range(2, 6):
+            self.package(f"{depth}.jar", {"inner.jar": Path(f"{depth - 1}.jar")})
+        self.expect("4.jar")
+        self.refused("nested deeper than the limit of 4", "5.jar")
+
+    def test_unpacked_size_has_a_limit(self) -> None:
+        self.package("a.whl", {"a.so": self.good})
+        data = bytearray((self.folder / "a.whl").read_bytes())
+        struct.pack_into("<I", data, 22, 3 << 30)
+        struct.pack_into("<I", data, data.rindex(b"PK\1\2") + 24, 3 << 30)
+        self.write("a.whl", bytes(data))
+        self.refused("past the limit of 256 MiB", "a.whl")

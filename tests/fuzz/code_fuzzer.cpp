@@ -1,0 +1,8 @@
+#include "binary/ptx_kernels.h"
+#include "binary/x86_arguments.h"
+#include "fuzz_target.h"
+
+void cuda_doctor::binaries::fuzz(std::string_view bytes) {
+  constant_arguments(bytes);
+  read_ptx(bytes);
+}
