@@ -10,6 +10,10 @@ from pathlib import Path
 from measure import Row, Usage, measure
 
 REPEATS = 3
+SCOPES: list[tuple[str, list[str], list[str]]] = [
+    ("one architecture", ["--for", "sm_90"], ["-arch", "sm_90"]),
+    ("all architectures", [], []),
+]
 
 
 def find_tools() -> tuple[Path | None, Path | None]:
@@ -40,10 +44,7 @@ def rows(doctor: Path, scratch: Path) -> list[Row]:
         print(f"inspect was not measured: it needs {missing}", file=sys.stderr)
         return []
     result = []
-    for scope, ours, theirs in (
-        ("one architecture", ["--for", "sm_90"], ["-arch", "sm_90"]),
-        ("all architectures", [], []),
-    ):
+    for scope, ours, theirs in SCOPES:
         used = fastest([doctor, "inspect", library, *ours], scratch)
         baseline = fastest([cuobjdump, "-symbols", *theirs, library], scratch)
         work = f"inspect libcusparse.so, {scope}"

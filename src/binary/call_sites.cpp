@@ -34,7 +34,8 @@ CallArguments arguments_before(std::string_view code, std::size_t distance_at) {
   if (!reference.is_call) return {};
   std::string_view before = code.substr(0, distance_at - reference.opcode_size);
   const CallArguments arguments = constant_arguments(before);
-  if (arguments != CallArguments() || !before.ends_with('\x67')) return arguments;
+  const bool decoded = std::ranges::any_of(arguments, [](auto value) { return value.has_value(); });
+  if (decoded || !before.ends_with('\x67')) return arguments;
   // The linker pads a call through the GOT that it has made direct with this prefix.
   return constant_arguments(before.substr(0, before.size() - 1));
 }

@@ -19,7 +19,8 @@ class ContainerBuilder {
       image.kernels.push_back(numbers_.try_emplace(std::move(name), numbers_.size()).first->second);
     }
     std::ranges::sort(image.kernels);
-    image.kernels.erase(std::ranges::unique(image.kernels).begin(), image.kernels.end());
+    image.kernels.erase(std::unique(image.kernels.begin(), image.kernels.end()),
+                        image.kernels.end());
     image.has_code = content.has_code;
     if (image.kind == ImageKind::cubin) cubins_[image.arch] = result_.container.images.size();
     result_.container.images.push_back(std::move(image));

@@ -23,7 +23,7 @@ void for_each_definition(std::string_view text, std::string_view directive, cons
     from = at + directive.size();
     const std::size_t reach = std::min(at, kLongestQualifiers);
     const std::string_view before = text.substr(at - reach, reach);
-    const std::string_view qualifiers = trim(before.substr(before.find_last_of("\n;}") + 1));
+    const std::string_view qualifiers = trim(before.substr(before.find_last_of("\r\n;}") + 1));
     const bool defines = qualifiers.empty() || qualifiers == ".visible" || qualifiers == ".weak";
     const std::size_t name = text.find_first_not_of(" \t\r\n", from);
     if (defines && name != from && name != std::string_view::npos) visit(text.substr(name));

@@ -5,6 +5,8 @@
 
 #include <cerrno>
 
+#include "util/text.h"
+
 namespace cuda_doctor::binaries {
 
 ZipReader::ZipReader(ByteSource source)
@@ -70,7 +72,8 @@ std::string ZipReader::read(std::size_t size) {
 
 void ZipReader::fail() const {
   const char* cause = archive_error_string(archive_.get());
-  throw Error("corrupt zip archive: {}", cause != nullptr ? cause : "an entry lies outside it");
+  throw Error("corrupt zip archive: {}",
+              trim(cause != nullptr ? cause : "an entry lies outside it"));
 }
 
 }  // namespace cuda_doctor::binaries

@@ -12,7 +12,7 @@ struct Release {
   int major = 0;
   int minor = 0;
 
-  auto operator<=>(const Release&) const = default;
+  auto operator<=>(const Release&) const = default;  // NOLINT(modernize-use-nullptr)
   std::string text() const;
 };
 
@@ -21,8 +21,8 @@ struct Arch {
   int sm = 0;
   char suffix = 0;  // 'a': this GPU only; 'f': its family
 
-  auto operator<=>(const Arch&) const = default;
-  std::string number() const;  // "90a"
+  auto operator<=>(const Arch&) const = default;  // NOLINT(modernize-use-nullptr)
+  std::string number() const;                     // "90a"
 };
 
 struct GpuGeneration {

@@ -93,8 +93,8 @@ inline std::string container(const std::string& entries) {
 }
 
 inline std::string ar_member(const std::string& name, const std::string& content) {
-  return fmt::format("{:<48}{:<10}`\n{}{}", name, content.size(), content,
-                     content.size() % 2 == 1 ? "\n" : "");
+  return fmt::format("{}{:<10}`\n{}{}", name + std::string(48 - name.size(), ' '), content.size(),
+                     content, content.size() % 2 == 1 ? "\n" : "");
 }
 
 }  // namespace cuda_doctor::binaries::builders

@@ -35,8 +35,9 @@ class InspectTest(DoctorTest):
     def package(self, name: str, members: dict[str, str | bytes | Path]) -> None:
         with zipfile.ZipFile(self.folder / name, "w", zipfile.ZIP_DEFLATED) as archive:
             for member, content in members.items():
-                data = (self.folder / content).read_bytes() if isinstance(content, Path) else content
-                archive.writestr(member, data)
+                if isinstance(content, Path):
+                    content = (self.folder / content).read_bytes()
+                archive.writestr(member, content)
 
     def build_case(self, name: str) -> Json:
         shutil.copytree(CASES / name, self.folder, dirs_exist_ok=True)

@@ -101,11 +101,11 @@ class HostsTest(InspectTest):
     def test_a_hidden_libstdcxx_excuses_only_its_own_setlocale(self) -> None:
         hidden = "-O2 -static-libstdc++ -Wl,--exclude-libs,ALL"
         stream = "std::ostringstream out; out << 1.5; return out.str().size();"
-        for call, flags, wanted in (
-            ("", "-s", []),
-            ('setlocale(LC_ALL, "C");', "-s", ["warning locale-crash"]),
-            ("std::locale::global(std::locale::classic());", "", ["warning locale-crash"]),
+        for call, flags, warnings in (
+            ("", "-s", 0),
+            ('setlocale(LC_ALL, "C");', "-s", 1),
+            ("std::locale::global(std::locale::classic());", "", 1),
         ):
             with self.subTest(call):
                 self.library("liba.so", ENTRY % (call + stream), f"{hidden} {flags}")
-                self.expect("liba.so" + JVM, *wanted)
+                self.expect("liba.so" + JVM, *["warning locale-crash"] * warnings)

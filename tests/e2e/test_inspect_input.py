@@ -58,13 +58,18 @@ class BadInputTest(InspectTest):
         self.write("cut.so", self.good[:999])
         (self.folder / "loop").symlink_to(".")
         report = self.report("inspect", ".", exit_code=3)
-        self.assertEqual({gap["what"] for gap in report["not_checked"]}, {"a.jar!/cut.so", "cut.so"})
+        gaps = {gap["what"] for gap in report["not_checked"]}
+        self.assertEqual(gaps, {"a.jar!/cut.so", "cut.so"})
         self.assertEqual(report["summary"]["files"], 2)
 
     def test_other_platforms_in_a_jar_are_noted(self) -> None:
         self.package("a.jar", {"../../good.so": self.good, "a.dll": b"MZ\x90\0" + bytes(99)})
         self.assertEqual(self.notes("a.jar"), ["not-visible-in-binary"])
         self.assertEqual(list(self.temporary.iterdir()), [])
+
+    def test_a_wheel_of_pure_python_is_no_error(self) -> None:
+        self.package("a.whl", {"a/__init__.py": ""})
+        self.assertEqual(self.notes("a.whl --for sm_90"), ["not-visible-in-binary"])
 
     def test_nesting_has_a_limit(self) -> None:
         self.package("1.jar", {"good.so": self.good})
@@ -74,7 +79,7 @@ class BadInputTest(InspectTest):
         self.refused("nested deeper than the limit of 4", "5.jar")
 
     def test_unpacked_size_has_a_limit(self) -> None:
-        self.package("a.whl", {"a.so": self.good})
+        self.package("a.whl", {"a.so": self.good + bytes(1 << 20)})
         data = bytearray((self.folder / "a.whl").read_bytes())
         struct.pack_into("<I", data, 22, 3 << 30)
         struct.pack_into("<I", data, data.rindex(b"PK\1\2") + 24, 3 << 30)

@@ -84,7 +84,7 @@ class KernelsTest(InspectTest):
         shutil.copytree(CASES / "template-instantiated-on-host-only", self.folder / "case")
         self.build("nvcc -O2 -arch=sm_90 case/ramp.cu case/main.cpp -o app")
         (finding,) = self.expect("app", "warning kernel-without-device-code")
-        self.assertIn("run_double", finding["subject"])
+        self.assertIn("run_double (perhaps an instance of ramp)", finding["subject"])
 
     def test_unchecked_launches(self) -> None:
         self.write("alone.cu", UNCHECKED.replace("AFTER", ""))

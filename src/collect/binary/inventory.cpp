@@ -197,7 +197,9 @@ Inventory take_inventory(const std::vector<std::string>& paths, bool thorough) {
     const auto& causes =
         inventory.unreadable.empty() ? inventory.other_platforms : inventory.unreadable;
     if (!causes.empty()) throw Error("cannot inspect {}: {}", causes[0].what, causes[0].why);
-    throw Error("no program, library or object was found in {}", shell_join(paths));
+    // A wheel of pure Python is a fair thing to ask about; a folder with nothing is a wrong path.
+    if (inventory.packages.empty())
+      throw Error("no program, library or object was found in {}", shell_join(paths));
   }
   resolve_dependencies(inventory);
   return inventory;

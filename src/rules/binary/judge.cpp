@@ -22,6 +22,14 @@ void note_other_platforms(const Inventory& inventory, Findings& findings) {
   findings.push_back(std::move(note));
 }
 
+void note_no_native_code(const Inventory& inventory, Findings& findings) {
+  if (!inventory.binaries.empty()) return;
+  for (const Package& package : inventory.packages) {
+    findings.push_back({"not-visible-in-binary", Severity::note, package.path,
+                        package.path + " holds no native code"});
+  }
+}
+
 Json describe_question(const Question& question) {
   Json asked = Json::object();
   for (const int sm : question.gpus) asked["for"].push_back(fmt::format("sm_{}", sm));
@@ -44,6 +52,7 @@ Report judge(const Inventory& inventory, const Question& question) {
   judge_launches(inventory, report.findings);
   judge_host_process(inventory, question.host, report.findings);
   note_other_platforms(inventory, report.findings);
+  note_no_native_code(inventory, report.findings);
   report.sections["target"] = describe_question(question);
   add_overview(inventory, question, report);
   return report;
@@ -72,8 +81,8 @@ std::string function_name(const std::string& symbol) {
   // Static kernels of relocatable code have a prefix before their mangled name.
   const std::size_t mangled = symbol.starts_with("__nv_static_") ? symbol.find("__Z") : 0;
   const bool prefixed = mangled != 0 && mangled != std::string::npos;
-  const std::string name = replace_all(demangle(prefixed ? symbol.substr(mangled + 1) : symbol),
-                                       "(anonymous namespace)::", "");
+  std::string name = replace_all(demangle(prefixed ? symbol.substr(mangled + 1) : symbol),
+                                 "(anonymous namespace)::", "");
   std::size_t start = 0;
   int depth = 0;
   for (std::size_t index = 0; index < name.size(); ++index) {

@@ -51,7 +51,7 @@ std::string images_holding(const KernelFate& kernel) {
 
 // The kernels' names, or their templates' where the instances are too many or too long.
 std::string kernel_subject(const std::vector<std::string>& names) {
-  const std::string full = list_some(names, kKernelsShown);
+  std::string full = list_some(names, kKernelsShown);
   if (names.size() <= kKernelsShown && full.size() <= 200) return full;
   std::vector<std::string> templates;
   templates.reserve(names.size());

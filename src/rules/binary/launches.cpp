@@ -71,6 +71,20 @@ bool is_placeholder_launch(const CallSite& site) {
          site.arguments[5] == 0;
 }
 
+// An inlined placeholder has lost its name, but most likely other instances of it have code.
+std::string likely_templates(const Module& module) {
+  constexpr std::size_t kMostCandidates = 3;
+  std::set<std::string> names;
+  for (const Container& container : module.containers) {
+    for (const Kernel& kernel : container.kernels) {
+      const std::string name = function_name(kernel.symbol);
+      if (name.ends_with('>')) names.insert(name.substr(0, name.find('<')));
+      if (names.size() > kMostCandidates) return "";
+    }
+  }
+  return names.empty() ? "" : fmt::format(" (perhaps an instance of {})", fmt::join(names, " or "));
+}
+
 void judge_placeholders(const Binary& binary, const Module& module, Findings& findings) {
   constexpr std::string_view kWrapper = "__wrapper__device_stub_";
   std::set<std::string> callers;
@@ -87,12 +101,13 @@ void judge_placeholders(const Binary& binary, const Module& module, Findings& fi
         abbreviate(contains(caller, kWrapper) ? replace_all(caller, kWrapper, "") : inlined, 160));
   }
   const std::string place = binary.describe(module);
+  const std::string hint = named ? "" : likely_templates(module);
   Finding finding{"kernel-without-device-code", named ? Severity::error : Severity::warning,
-                  list_some(kernels, 8), "", Location{binary.file}};
+                  list_some(kernels, 8) + hint, "", Location{binary.file}};
   finding.message = fmt::format(
       "{} has a launch but no device code for {}: when that launch is reached it fails on every "
       "GPU, with \"invalid device function\"",
-      place, list_some(kernels));
+      place, list_some(kernels) + hint);
   if (!named) finding.details = {"an unoptimised, unstripped build shows the kernel's name"};
   finding.evidence = {{"file", place}, {"kernels", kernels}};
   finding.fixes = {

@@ -16,7 +16,7 @@ struct LibraryVerdict {
   Severity severity;
   std::string reason;  // completes "X needs Y, which "
 
-  auto operator<=>(const LibraryVerdict&) const = default;
+  auto operator<=>(const LibraryVerdict&) const = default;  // NOLINT(modernize-use-nullptr)
 };
 
 // An extension of PyTorch is imported after it, and so finds its libraries and CUDA's loaded.
