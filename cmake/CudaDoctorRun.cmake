@@ -3,13 +3,12 @@ cmake_minimum_required(VERSION 3.22)
 
 # The database, unlike the target's SOURCES, has no headers and knows of unity builds.
 file(READ "${BUILD}/compile_commands.json" database)
-string(REPLACE ";" "," database "${database}")
 string(REGEX REPLACE "[.+]" "\\\\\\0" name_pattern "${NAME}")
-string(REGEX MATCHALL "CMakeFiles/${name_pattern}\\.dir/[^\n]*\n *\"file\": \"[^\n]*\""
-       entries "${database}")
+string(REGEX REPLACE "CMakeFiles/${name_pattern}\\.dir/[^\n]*\n *\"file\"" "\n\"file\""
+       database "${database}")
+string(REGEX MATCHALL "\n\"file\": \"[^\n]*\"" fields "${database}")
 set(sources "")
-foreach(entry IN LISTS entries)
-  string(REGEX REPLACE "^[^\n]*\n" "" field "${entry}")
+foreach(field IN LISTS fields)
   string(JSON source GET "{${field}}" file)
   if(NOT source MATCHES "/cmake_pch\\.|\\.([fF][0-9]*|[sS]|asm)$")
     list(APPEND sources "${source}")

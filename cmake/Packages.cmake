@@ -15,15 +15,12 @@ include(CPack)
 # in the shared libraries that they were compiled against.
 get_property(layers GLOBAL PROPERTY CUDA_DOCTOR_LAYERS)
 list(TRANSFORM layers REPLACE ".+" "$<TARGET_FILE:\\0>" OUTPUT_VARIABLE layer_archives)
-set(toml_library ${PROJECT_BINARY_DIR}/generated/toml_library.cpp)
-file(CONFIGURE OUTPUT ${toml_library} CONTENT
-     "#define TOML_HEADER_ONLY 0\n#define TOML_IMPLEMENTATION\n#include <toml++/toml.h>\n")
-add_executable(cuda-doctor-static EXCLUDE_FROM_ALL src/main.cpp ${toml_library})
+add_executable(cuda-doctor-static EXCLUDE_FROM_ALL src/main.cpp packaging/static_support.cpp)
 set_target_properties(cuda-doctor-static PROPERTIES EXPORT_COMPILE_COMMANDS OFF
                       LINK_DEPENDS "${layer_archives}")
 target_include_directories(cuda-doctor-static PRIVATE src
   $<TARGET_PROPERTY:tomlplusplus::tomlplusplus,INTERFACE_INCLUDE_DIRECTORIES>)
-target_link_options(cuda-doctor-static PRIVATE -static -s LINKER:--build-id=sha1
+target_link_options(cuda-doctor-static PRIVATE -static -s LINKER:--build-id=sha1,--wrap=dlopen
                     LINKER:-Map=${PROJECT_BINARY_DIR}/cuda-doctor-static.map)
 target_link_libraries(cuda-doctor-static PRIVATE
   -Wl,--start-group ${layer_archives} ${NATIVE_STATIC_LDFLAGS} -Wl,--end-group)

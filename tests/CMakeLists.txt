@@ -29,3 +29,5 @@ foreach(script IN LISTS scripts)
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/e2e)
   set_tests_properties(${test} PROPERTIES ENVIRONMENT CUDA_DOCTOR=$<TARGET_FILE:cuda-doctor>)
 endforeach()
+# The longest starts first.
+set_tests_properties(e2e.packages PROPERTIES COST 1000)
