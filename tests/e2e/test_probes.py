@@ -60,7 +60,9 @@ class MatrixTest(DoctorTest):
             self.assertEqual((sizes(second), row["measured_on"]), ((40, 32), "compiler"))
             self.assertEqual(second["host"]["offsets"]["clock"], 8)
             self.assertEqual(second["device"]["offsets"]["clock"], 4)
-            self.assertTrue(finding(report, "layout-mismatch", "SecondBase")["fixes"][0]["verified"])
+            self.assertTrue(
+                finding(report, "layout-mismatch", "SecondBase")["fixes"][0]["verified"]
+            )
 
         with self.subTest("a second run starts no compiler and says the same"):
             log.unlink()
@@ -86,7 +88,12 @@ class MatrixTest(DoctorTest):
             self.write(name.replace("my-probes", "my pröbes"), (text + extra).replace("\n", "\r\n"))
         self.write("my pröbes/typo/typo.cu", "__global__ void k() { undeclared(); }\n")
         self.write("my pröbes/typo/probe.toml", 'summary = "A typo"\nflag_sets = ["default"]\n')
-        flags = ("-DCUDA_NO_HALF_OPERATORS", "-Xcompiler", "-fPIC,-fpack-struct", "-Werror=all-warnings")
+        flags = (
+            "-DCUDA_NO_HALF_OPERATORS",
+            "-Xcompiler",
+            "-fPIC,-fpack-struct",
+            "-Werror=all-warnings",
+        )
         report = self.report(
             "check", "--gpu", "off", "--probes-dir", "my pröbes", "--", *flags, exit_code=1
         )
@@ -105,7 +112,9 @@ class MatrixTest(DoctorTest):
 
         particle = finding(report, "layout-mismatch", "Particle")
         self.assertEqual(particle["location"]["file"], "my pröbes/particle/particle.cu")
-        self.assertIn("undeclared", finding(report, "probe-failed", "typo")["evidence"]["first_error"])
+        self.assertIn(
+            "undeclared", finding(report, "probe-failed", "typo")["evidence"]["first_error"]
+        )
 
     def test_on_a_gpu(self) -> None:
         if not any(Path(device).exists() for device in ("/dev/nvidiactl", "/dev/dxg")):
@@ -113,13 +122,21 @@ class MatrixTest(DoctorTest):
         flags = ("-Xcompiler", "-fpack-struct")
         report = self.report("check", "--gpu", "require", "--", *flags, exit_code=1)
         self.assertEqual(report["not_checked"], [])
-        self.assertEqual({f["rule"] for f in problems(report)} - {"ptx-too-new"}, {"layout-mismatch"})
-        self.assertEqual({row["measured_on"] for row in report["probes"] if "types" in row}, {"gpu"})
+        self.assertEqual(
+            {f["rule"] for f in problems(report)} - {"ptx-too-new"}, {"layout-mismatch"}
+        )
+        self.assertEqual(
+            {row["measured_on"] for row in report["probes"] if "types" in row}, {"gpu"}
+        )
         for name in ("SecondBase", "OverEmptyBase"):
-            self.assertEqual(finding(report, "layout-mismatch", name)["evidence"]["measured_on"], "gpu")
+            self.assertEqual(
+                finding(report, "layout-mismatch", name)["evidence"]["measured_on"], "gpu"
+            )
         launch = cell(report, "launch", "default")
         self.assertEqual(launch["limits"]["grid_y"], 65535)
-        self.assertEqual([each["kernel_ran"] for each in launch["launches_past_limits"]], [False] * 3)
+        self.assertEqual(
+            [each["kernel_ran"] for each in launch["launches_past_limits"]], [False] * 3
+        )
 
 
 class ProbeFolderTest(DoctorTest):
@@ -152,7 +169,9 @@ class HeaderTest(DoctorTest):
             #define main unused_main
             #include "{ROOT}/probes/virtual-bases/virtual-bases.cu"
             #undef main
-            struct Mixed {{ char tag; int low : 3; unsigned high : 13; double real; short list[2]; }};
+            struct Mixed {{
+              char tag; int low : 3; unsigned high : 13; double real; short list[2];
+            }};
             CUDA_DOCTOR_LAYOUT(Mixed) {{
               CUDA_DOCTOR_MEMBER(low);
               CUDA_DOCTOR_MEMBER(high);
@@ -162,7 +181,7 @@ class HeaderTest(DoctorTest):
             template <class T> void show() {{
               alignas(16) static unsigned char bytes[512];
               int found[8];
-              const int count = cuda_doctor::measure(reinterpret_cast<T*>(bytes), 512, found, nullptr);
+              const int count = cuda_doctor::measure((T*)bytes, 512, found, nullptr);
               cuda_doctor::print_name_of<T>();
               for (int i = 0; i <= count; ++i) std::printf(" %d", found[i]);
               std::puts("");
@@ -174,11 +193,30 @@ class HeaderTest(DoctorTest):
             "Mixed 15 8 11 24 88\nDiamond 32 64 160 192 224\n",
         )
 
+    def test_device_memory_is_freed_once(self) -> None:
+        source = """#include <cuda_doctor/device_memory.cuh>
+            extern "C" cudaError_t __wrap_cudaFree(void* memory) {
+              std::printf("freed %c\\n", *static_cast<char*>(memory));
+              return cudaErrorUnknown;
+            }
+            int main() {
+              using Owner = cuda_doctor::unique_ptr<char[]>;
+              static_assert(!std::is_copy_constructible<Owner>::value, "");
+              char a = 'a', b = 'b', c = 'c';
+              Owner first(&a), second(&b), released(&c);
+              released.release();
+              Owner moved(static_cast<Owner&&>(first));
+              second = static_cast<Owner&&>(moved);
+            }
+        """
+        output = self.run_program(source, "-Xlinker", "--wrap=cudaFree")
+        self.assertEqual(output, "freed b\nfreed a\n")
+
     def test_device_memory_errors_name_the_callers_line(self) -> None:
         source = """#include <cuda_doctor/device_memory.cuh>
             static_assert(noexcept(cuda_doctor::DeviceDeleter()(nullptr)), "");
             int main() {
-              std::printf("%d\\n", cuda_doctor::make_unique<int[]>(0) == nullptr);
+              std::printf("%d\\n", !cuda_doctor::make_unique<int[]>(0));
               try { cuda_doctor::make_unique<double[]>(std::size_t(1) << 62); }
               catch (const cuda_doctor::CudaError& error) { std::puts(error.what()); }
               try { CUDA_DOCTOR_CHECK(cudaErrorInvalidValue); }

@@ -80,7 +80,9 @@ class ToolchainTest(ToolchainCase):
 
     def test_a_host_compiler_that_is_missing(self) -> None:
         report = self.check("--", "-ccbin", "g++-0", exit_code=1)
-        self.assertTrue(self.only_problem(report, "host-compiler-not-found")["fixes"][0]["verified"])
+        self.assertTrue(
+            self.only_problem(report, "host-compiler-not-found")["fixes"][0]["verified"]
+        )
 
     def test_an_architecture_that_the_toolkit_lacks(self) -> None:
         error = self.only_problem(self.check("--arch", "2.0", exit_code=1), "unsupported-gpu-arch")
@@ -134,7 +136,9 @@ class FaultTest(ToolchainCase):
     def faulty_nvcc(self, fault: str) -> Path:
         """Answers questions as nvcc does, and meets `fault` when it is to build a program."""
         questions = "*--version*|*--list-gpu*|*-dryrun*"
-        return self.script("nvcc", f'case "$*" in {questions}) exec "{self.nvcc}" "$@";; esac\n{fault}')
+        return self.script(
+            "nvcc", f'case "$*" in {questions}) exec "{self.nvcc}" "$@";; esac\n{fault}'
+        )
 
     def gap(self, *arguments: str | Path) -> str:
         report = self.check(*arguments, exit_code=3)
@@ -172,7 +176,9 @@ class FaultTest(ToolchainCase):
         self.assertIn("temporary folder", self.gap())
 
     def test_interrupt(self) -> None:
-        nvcc = self.faulty_nvcc('touch "$TMPDIR/half"; sleep 600 & echo $! > new; mv new child; wait')
+        nvcc = self.faulty_nvcc(
+            'touch "$TMPDIR/half"; sleep 600 & echo $! > new; mv new child; wait'
+        )
         older = self.write("report.txt", "an older report")
         command: list[str | Path] = [DOCTOR, "check", "--no-probes", "--gpu", "off"]
         with subprocess.Popen(

@@ -12,7 +12,6 @@
 #include <cstdio>
 #include <cstdlib>
 #include <exception>
-#include <memory>
 #include <type_traits>
 
 // Throws cuda_doctor::CudaError unless the call returns cudaSuccess. Where exceptions are turned
@@ -56,9 +55,40 @@ struct DeviceDeleter {
   }
 };
 
-// The pointer is for kernels and cudaMemcpy: host code must not follow it.
+// Owns one T, or for `T[]` an array. It has no `*` or `->`: the pointer is for kernels and
+// cudaMemcpy. std::unique_ptr would offer both, and does not compile under -fpack-struct.
 template <class T>
-using unique_ptr = std::unique_ptr<T, DeviceDeleter>;
+class unique_ptr {
+ public:
+  using element_type = typename std::remove_extent<T>::type;
+
+  unique_ptr() noexcept = default;
+  explicit unique_ptr(element_type* from_cuda_malloc) noexcept : memory_(from_cuda_malloc) {}
+  unique_ptr(unique_ptr&& other) noexcept : memory_(other.release()) {}
+  unique_ptr& operator=(unique_ptr&& other) noexcept {
+    reset(other.release());
+    return *this;
+  }
+  ~unique_ptr() { reset(); }
+
+  element_type* get() const noexcept { return memory_; }
+  explicit operator bool() const noexcept { return memory_ != nullptr; }
+
+  element_type* release() noexcept {
+    element_type* const memory = memory_;
+    memory_ = nullptr;
+    return memory;
+  }
+
+  void reset(element_type* from_cuda_malloc = nullptr) noexcept {
+    element_type* const old = memory_;
+    memory_ = from_cuda_malloc;
+    if (old != nullptr) DeviceDeleter()(old);
+  }
+
+ private:
+  element_type* memory_ = nullptr;
+};
 
 namespace detail {
 
