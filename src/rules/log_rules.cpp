@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <limits>
 #include <set>
 
 #include "rules/log_finding.h"
@@ -130,11 +129,6 @@ Report explain(const Digest& digest, const std::string& path) {
   Report report{.command = "explain", .findings = std::move(verdict.findings)};
   report.summary = {{"lines", digest.lines}, {"error_lines", digest.failure_lines}};
   if (digest.stopped_at > 0) report.sections["searched_to_line"] = digest.stopped_at;
-  for (Finding& finding : report.findings) {
-    const auto line = finding.evidence["lines"][0]["line"].get<std::int64_t>();
-    if (finding.location || path == "-" || line > std::numeric_limits<int>::max()) continue;
-    finding.location = Location{path, static_cast<int>(line)};
-  }
   if (verdict.unknown) {
     std::string text;
     for (const QuotedLine& line : verdict.unknown->lines) text += " " + line.text;

@@ -13,12 +13,10 @@ struct Candidate {
   const std::string* pattern;
 };
 
-struct LineReading {
-  LineKind kind = LineKind::plain;
-  std::vector<Candidate> candidates;  // in the catalogue's order; conditions not yet tested
-};
+LineKind kind_of(std::string_view text);
 
-// Tries the patterns of every kind and every signature in one pass over a line.
-LineReading read_patterns(std::string_view text);
+// The signatures whose `match` is in a line of this kind, in the catalogue's order. Their other
+// conditions are not yet tested.
+std::vector<Candidate> candidates_for(std::string_view text, LineKind kind);
 
 }  // namespace cuda_doctor::logs

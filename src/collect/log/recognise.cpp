@@ -22,7 +22,7 @@ bool is_echoed_source(Excerpt& excerpt, int offset) {
   if (is_caret_line(excerpt.at(offset + 1))) return true;
   const Line* before = excerpt.at(offset - 1);
   return before && before->text.starts_with("File \"") && excerpt.at(offset)->space_before &&
-         read_patterns(excerpt.at(offset)->text).kind < LineKind::failure;
+         kind_of(excerpt.at(offset)->text) < LineKind::failure;
 }
 
 // Whether the next line may be the rest of this one: its first word would not have fitted here.
@@ -34,8 +34,7 @@ bool wraps(Excerpt& excerpt, int offset) {
       line->raw.size() + 1 + std::min(next->text.find(' '), next->text.size());
   if (needed < std::max(kNarrowestWrap, next->raw.size())) return false;
   if (is_caret_line(next) || is_caret_line(excerpt.at(offset + 2))) return false;
-  const LineKind kind = read_patterns(next->text).kind;
-  return kind <= LineKind::failure;
+  return kind_of(next->text) <= LineKind::failure;
 }
 
 // Lines put together again, and where each of them ends.
@@ -68,7 +67,7 @@ Unwrapped unwrap(Excerpt& excerpt, int first, int last, bool inside_words) {
 int last_continuation(Excerpt& excerpt, int offset, int limit) {
   const int end = offset + limit;
   while (offset < end && !excerpt.blank_line_after(offset) &&
-         read_patterns(excerpt.at(offset + 1)->text).kind < LineKind::link_error) {
+         kind_of(excerpt.at(offset + 1)->text) < LineKind::link_error) {
     ++offset;
   }
   return offset;
@@ -99,12 +98,10 @@ bool conditions_hold(const Signature& signature, Excerpt& excerpt, Values& value
 }
 
 // Keeps in `best` the highest-ranking signature whose match touches the excerpt's own line.
-void try_signatures(const Unwrapped& lines, const LineReading& reading, Excerpt& excerpt,
-                    Message& best) {
-  for (const Candidate& candidate : reading.candidates) {
+void try_signatures(const Unwrapped& lines, LineKind kind, Excerpt& excerpt, Message& best) {
+  for (const Candidate& candidate : candidates_for(lines.text, kind)) {
     const Signature& signature = *candidate.signature;
     if (best.signature && best.signature->rank >= signature.rank) continue;
-    if (reading.kind == LineKind::warning && signature.strength != Strength::warning) continue;
     Values values = {{"text", lines.text}};
     const auto found = capture(*candidate.pattern, lines.text, values);
     if (!found || found->empty()) continue;
@@ -119,32 +116,31 @@ void try_unwrapped(Excerpt& excerpt, Message& message) {
   int first = 0;
   int last = 0;
   while (first > -kWrappedLines && wraps(excerpt, first - 1) &&
-         read_patterns(excerpt.at(first - 1)->text).kind <= LineKind::failure) {
+         kind_of(excerpt.at(first - 1)->text) <= LineKind::failure) {
     --first;
   }
   while (last < kWrappedLines && wraps(excerpt, last)) ++last;
   if (first == last) return;
   for (const bool inside_words : {true, false}) {
     const Unwrapped lines = unwrap(excerpt, first, last, inside_words);
-    const LineReading reading = read_patterns(lines.text);
-    if (reading.kind == LineKind::quote) continue;
-    if (message.kind == LineKind::plain && reading.kind > LineKind::warning) {
-      message.kind = reading.kind;
+    const LineKind kind = kind_of(lines.text);
+    if (kind == LineKind::quote) continue;
+    if (message.kind == LineKind::plain && kind > LineKind::warning) {
+      message.kind = kind;
     }
-    try_signatures(lines, reading, excerpt, message);
+    try_signatures(lines, kind, excerpt, message);
   }
 }
 
 }  // namespace
 
 std::optional<Message> recognise(Excerpt& excerpt) {
-  const LineReading reading = read_patterns(excerpt.at(0)->text);
-  if (reading.kind == LineKind::quote) return std::nullopt;
-  if (reading.kind == LineKind::warning && reading.candidates.empty()) return std::nullopt;
-  if (reading.kind < LineKind::warning && is_echoed_source(excerpt, 0)) return std::nullopt;
-  Message message{reading.kind};
-  try_signatures(unwrap(excerpt, 0, 0, false), reading, excerpt, message);
-  if (reading.kind != LineKind::warning) try_unwrapped(excerpt, message);
+  const LineKind kind = kind_of(excerpt.at(0)->text);
+  if (kind == LineKind::quote) return std::nullopt;
+  if (kind < LineKind::warning && is_echoed_source(excerpt, 0)) return std::nullopt;
+  Message message{kind};
+  try_signatures(unwrap(excerpt, 0, 0, false), kind, excerpt, message);
+  if (kind != LineKind::warning) try_unwrapped(excerpt, message);
   const bool harmless_kind = message.kind == LineKind::plain || message.kind == LineKind::warning;
   if (!message.signature && harmless_kind) return std::nullopt;
   return message;

@@ -38,14 +38,15 @@ bool starts_word(std::string_view text, std::size_t at) {
   const char before = text[at - 1];
   // `m` and `K` end colour codes, and `n` ends an escaped line break.
   if (before == 'm' || before == 'K' || before == 'n') return at > 1 && !is_letter(text[at - 2]);
-  return !is_letter(before);
+  return !is_letter(before) && before != '_';
 }
 
 bool ends_word(std::string_view text, std::size_t end) {
   if (end == text.size() || !is_letter(text[end - 1])) return true;
   const char after = text[end];
   if (after == '.' || after == '=') return end + 1 == text.size() || !is_letter(text[end + 1]);
-  return !is_letter(after) && after != '_' && after != '/' && after != '-';
+  const bool digit = after >= '0' && after <= '9';
+  return !is_letter(after) && !digit && after != '_' && after != '/' && after != '-';
 }
 
 }  // namespace

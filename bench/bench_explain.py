@@ -1,0 +1,83 @@
+"""`explain` on a 1 GB build log, against `grep -c error` on the same file."""
+
+from __future__ import annotations
+
+import json
+import random
+from pathlib import Path
+
+from measure import Row, measure
+
+LOG_BYTES = 1 << 30
+DISTINCT_BYTES = 32 << 20
+REPEATS = 3
+WORDS = "attention gemm reduce softmax error status tensor stream memory layout graph scan".split()
+FLAGS = (
+    "-forward-unknown-to-host-compiler -DUSE_CUDA -DNDEBUG -I/src/include -I/src/third_party/fmt"
+    " -isystem /usr/local/cuda/include -O3 -std=c++17 --expt-relaxed-constexpr"
+    " --generate-code=arch=compute_80,code=[compute_80,sm_80] -Werror cross-execution-space-call"
+    " -Xcompiler=-fPIC,-Wall,-Wextra,-Werror=return-type,-Wno-error=deprecated-declarations"
+)
+CAUSE = "nvcc fatal   : Unsupported gpu architecture 'compute_120'\n"
+
+
+def build_step(number: int, pick: random.Random) -> str:
+    """One step of a verbose ninja build, with the warnings that it may print."""
+    name, other = ("_".join(pick.sample(WORDS, 2)) for _ in range(2))
+    source = f"/src/{pick.choice(WORDS)}/{name}{number}.cu"
+    line = pick.randrange(1, 2000)
+    text = f"[{number}/999999] /usr/local/cuda/bin/nvcc {FLAGS} -c {source} -o {name}.cu.o\n"
+    if pick.random() < 0.4:
+        text += (
+            f'{source}({line}): warning #177-D: variable "{other}" was declared but never'
+            f" referenced\n    int {other} = 0;\n        ^\n\n"
+        )
+    if pick.random() < 0.3:
+        text += (
+            f"In file included from /src/include/error.h:{line},\n"
+            f"                 from {source}:3:\n"
+            f"/src/include/{other}.h:{line}:9: warning: 'cudaError_t {other}()' is deprecated"
+            " [-Wdeprecated-declarations]\n"
+            f"{line:5} |   CHECK_CUDA_ERROR({other}());\n      |                    ^~~~~~\n"
+        )
+    if pick.random() < 0.1:
+        text += (
+            f"{source}:{line}:5: warning: ignoring return value of 'int {other}()'\n"
+            f'{line:5} |   if (!ok) log("fatal error: {name} failed");\n      |   ^~\n'
+        )
+    if pick.random() < 0.3:
+        text += f"ptxas info    : Used {line % 255} registers, {line} bytes smem\n"
+    return text
+
+
+def write_log(path: Path) -> None:
+    """The cause is the last line, so that all of the log has to be searched."""
+    pick = random.Random(1)
+    block = bytearray()
+    while len(block) < DISTINCT_BYTES:
+        block += build_step(len(block) // 600, pick).encode()
+    with path.open("wb") as log:
+        while log.tell() < LOG_BYTES:
+            log.write(block)
+        log.write(CAUSE.encode())
+
+
+def rows(doctor: Path, scratch: Path) -> list[Row]:
+    log = scratch / "build.log"
+    write_log(log)
+    try:
+        greps = [measure(["grep", "-c", "error", log]) for _ in range(REPEATS)]
+        runs = [
+            measure([doctor, "explain", log, "--format", "json"], exit_codes=[1])
+            for _ in range(REPEATS)
+        ]
+    finally:
+        log.unlink()
+    found = json.loads(runs[0].output)["findings"][0]["rule"]
+    if found != "unsupported-gpu-arch":
+        raise RuntimeError(f"explain named {found} as the cause")
+    seconds, grep_seconds = (min(run.cpu for run in group) for group in (runs, greps))
+    return [
+        Row("explain, 1 GB log", seconds, "CPU s", "grep -c error", grep_seconds, 5),
+        Row("explain, 1 GB log, memory", max(run.megabytes for run in runs), "MB", "", 0, 50),
+    ]
