@@ -5,6 +5,7 @@
 #include <set>
 
 #include "util/error.h"
+#include "util/text.h"
 
 namespace cuda_doctor::logs {
 namespace {
@@ -49,6 +50,22 @@ bool ends_word(std::string_view text, std::size_t end) {
   return !is_letter(after) && !digit && after != '_' && after != '/' && after != '-';
 }
 
+// Where the shortest-word-sized part starts that build logs are least likely to hold by chance.
+std::size_t rarest_part(std::string_view word) {
+  constexpr std::string_view kRareToCommon = "bgfhmpludcsrnoiate";
+  std::size_t best = 0;
+  std::size_t least = SIZE_MAX;
+  for (std::size_t at = 0; at + WordFinder::kShortestWord <= word.size(); ++at) {
+    const std::string_view part = word.substr(at, WordFinder::kShortestWord);
+    std::size_t weight = contains(part, "cuda") || contains(part, "rror") ? 100 : 0;
+    for (const char c : part) weight += kRareToCommon.find(c) + 1;  // npos + 1 is 0
+    if (weight >= least) continue;
+    least = weight;
+    best = at;
+  }
+  return best;
+}
+
 }  // namespace
 
 WordFinder::WordFinder(const std::vector<std::string>& words)
@@ -58,7 +75,8 @@ WordFinder::WordFinder(const std::vector<std::string>& words)
     if (open_ended) word.pop_back();
     if (word.size() < kShortestWord) throw Error("the word \"{}\" is too short to look for", word);
     std::ranges::transform(word, word.begin(), to_lower);
-    for (const std::size_t offset : {word.size() - 5, word.size() - 4}) {
+    const std::size_t rarest = rarest_part(word);
+    for (const std::size_t offset : {rarest, rarest + 1}) {
       const std::uint32_t bytes = folded_bytes(&word[offset]);
       std::uint16_t& first = first_probe_[slot_of(bytes)];
       probes_.push_back({bytes, first, offset, word, open_ended});

@@ -1,0 +1,186 @@
+#include <doctest/doctest.h>
+#include <fmt/format.h>
+#include <rapidcheck.h>
+
+#include "collect/log/diagnose.h"
+#include "collect/log/scan.h"
+#include "collect/log/word_finder.h"
+#include "rules/log_rules.h"
+#include "rules/log_values.h"
+#include "util/files.h"
+#include "util/text.h"
+
+namespace cuda_doctor::logs {
+namespace {
+
+struct Sample {
+  std::string expected;  // a rule, "unknown" or "clean"
+  std::string text;
+};
+
+// logs/NAME.log holds samples, with a line of tildes between them.
+std::vector<Sample> read_samples() {
+  constexpr std::string_view kSeparator = "~~~~";
+  std::vector<Sample> samples;
+  for (const auto& entry : fs::directory_iterator("logs")) {
+    const std::string content = read_file(entry.path());
+    samples.push_back({entry.path().stem()});
+    for (const std::string_view line : split_lines(content)) {
+      if (line == kSeparator) {
+        samples.push_back({entry.path().stem()});
+      } else {
+        samples.back().text.append(line).push_back('\n');
+      }
+    }
+  }
+  return samples;
+}
+
+std::string outcome_of(std::string_view log) {
+  const OutputDiagnosis diagnosis = diagnose_output(log);
+  if (diagnosis.cause) return diagnosis.cause->rule;
+  return diagnosis.first_error.empty() ? "clean" : "unknown";
+}
+
+std::string with_each_line(std::string_view log, std::string_view before, std::string_view after) {
+  std::string result;
+  for (const std::string_view line : split_lines(log)) {
+    result += fmt::format("{}{}{}\n", before, line, after);
+  }
+  return result;
+}
+
+Finding cause_of(std::string_view log) {
+  const OutputDiagnosis diagnosis = diagnose_output(log);
+  REQUIRE(diagnosis.cause.has_value());
+  return *diagnosis.cause;
+}
+
+template <class Property>
+bool holds(const Property& property) {
+  const rc::detail::TestParams parameters{.seed = 1, .maxSuccess = 100, .maxSize = 100};
+  rc::detail::TestListenerAdapter quiet;
+  const auto result = rc::detail::checkTestable(property, {}, parameters, quiet);
+  if (result.template is<rc::detail::SuccessResult>()) return true;
+  rc::detail::printResultMessage(result, std::cerr);
+  return false;
+}
+
+const std::string kArchError = "nvcc fatal   : Unsupported gpu architecture 'compute_120'";
+
+}  // namespace
+
+TEST_CASE("every sample log gets the cause that its file is named for, however it was saved") {
+  const std::pair<std::string_view, std::string_view> kDresses[] = {
+      {"", ""},       {"", "\r"},         {"2025-11-04T09:14:07.0017310Z ", ""},
+      {"      ", ""}, {"#12 3.200 ", ""}, {"\x1b[01;31m\x1b[K", "\x1b[m"}};
+  for (const Sample& sample : read_samples()) {
+    for (const auto& dress : kDresses) {
+      const std::string log = with_each_line(sample.text, dress.first, dress.second);
+      CAPTURE(log);
+      CHECK(outcome_of(log) == sample.expected);
+    }
+  }
+}
+
+TEST_CASE("every cause comes with a subject, a filled message, a fix and its lines") {
+  for (const Sample& sample : read_samples()) {
+    if (sample.expected == "unknown" || sample.expected == "clean") continue;
+    CAPTURE(sample.text);
+    const Finding finding = cause_of(sample.text);
+    CHECK_FALSE(finding.subject.empty());
+    CHECK(finding.message != finding.evidence["lines"][0]["text"]);
+    REQUIRE_FALSE(finding.fixes.empty());
+    for (const Fix& fix : finding.fixes) CHECK_FALSE(fix.verified);
+  }
+}
+
+TEST_CASE("the log's own values are filled in") {
+  CHECK(contains(cause_of(kArchError).fixes[0].summary, "CUDA 12.8"));
+  CHECK(cause_of("nvlink error : Undefined reference to '_Z4gainf' in 'a.o'").subject ==
+        "gain(float)");
+  const Finding header = cause_of("a.cu:7:10: fatal error: png.h: No such file or directory");
+  CHECK(contains(header.message, "libpng-dev"));
+  CHECK(header.location == Location{"a.cu", 7});
+}
+
+TEST_CASE("a value from the log is quoted in a command to paste") {
+  CHECK(cause_of("nvcc fatal : Unknown option '-f$(x y)'").fixes[0].code ==
+        "-Xcompiler '-f$(x y)'");
+}
+
+TEST_CASE("follow-on errors are folded, and an independent cause is its own finding") {
+  const Verdict verdict =
+      judge(scan(kArchError + "\nb.cu:1:10: fatal error: cudnn.h: No such file or directory\n"
+                              "m.cpp:(.text+0x1): undefined reference to `cudaMalloc'\n"));
+  REQUIRE(verdict.findings.size() == 2);
+  CHECK(verdict.findings[0].evidence["follow_on"][0]["line"] == 3);
+  CHECK(verdict.findings[1].rule == "missing-header");
+}
+
+TEST_CASE("an unknown failure shows the first real error, not make's") {
+  CHECK(diagnose_output("FAILED: k.o\nk.cu(2): error: expected a \";\"\nmake: *** [k.o] Error 1\n")
+            .first_error == "k.cu(2): error: expected a \";\"");
+}
+
+TEST_CASE("a message is known wherever a console broke it") {
+  const std::string line =
+      std::string(60, 'x') + ".cu(3): error: identifier \"__shfl\" is undefined";
+  for (std::size_t width = 55; width < line.size(); ++width) {
+    const std::string log = line.substr(0, width) + "\r\n" + line.substr(width);
+    CAPTURE(log);
+    CHECK(outcome_of(log) == "removed-cuda-api");
+  }
+}
+
+TEST_CASE("a line of a megabyte hides neither its own message nor the next") {
+  const std::string huge(1 << 20, 'T');
+  CHECK(cause_of("k.cu(1): warning: " + huge + "\n" + kArchError).evidence["lines"][0]["line"] ==
+        2);
+  CHECK(outcome_of(huge + " " + kArchError + " " + huge) == "unsupported-gpu-arch");
+  CHECK(diagnose_output("k.cu(1): error: " + huge).first_error.size() < 1000);
+}
+
+TEST_CASE("a cause keeps its line number on either side of a buffer's edge") {
+  for (std::size_t bytes = (480 << 10) - 24; bytes < (480 << 10) + 4; ++bytes) {
+    const std::string log = std::string(bytes, '\n') + kArchError + std::string(40 << 10, '\n');
+    const Digest digest = scan(log);
+    REQUIRE(digest.events.size() == 1);
+    CHECK(digest.events[0].number() == bytes + 1);
+  }
+}
+
+TEST_CASE("a flood of errors keeps the digest small") {
+  const Digest digest = scan(with_each_line(std::string(5000, '\n'), kArchError, ""));
+  CHECK(digest.events.size() < 20);
+  CHECK(digest.lines == 5000);
+  CHECK(digest.stopped_at > 0);
+}
+
+TEST_CASE("any bytes after a message leave its cause, and none reach the report raw") {
+  CHECK(holds([](const std::string& bytes) {
+    const OutputDiagnosis diagnosis = diagnose_output(kArchError + " " + bytes);
+    RC_ASSERT(diagnosis.cause.has_value());
+    const std::string shown = diagnosis.cause->details[0] + diagnosis.cause->message;
+    RC_ASSERT(RE2::FullMatch(shown, R"([^\x00-\x1F\x7F-\x9F]*)"));
+  }));
+}
+
+TEST_CASE("a word is found at any position among any bytes") {
+  const WordFinder finder({"error", "out of memory"});
+  CHECK(holds([&](const std::string& before, bool longer) {
+    const std::string text = before + (longer ? " Out of memory" : " error");
+    RC_ASSERT(finder.find(text, 0, text.size()) < text.size());
+  }));
+  for (const std::string_view text : {"-Werror ", "error.h ", "error_count ", "-Wno-error=x "}) {
+    CHECK(finder.find(text, 0, text.size()) == text.size());
+  }
+}
+
+TEST_CASE("templates drop what they cannot fill") {
+  const Values values = {{"a", "1"}};
+  CHECK(fill("x{? {a}}{? {b}} {b|{a}}", values) == "x 1 1");
+  CHECK_FALSE(fill("{b}", values).has_value());
+}
+
+}  // namespace cuda_doctor::logs

@@ -1,0 +1,110 @@
+"""`explain` on what the real tools print, and on logs as people save them."""
+
+from __future__ import annotations
+
+import gzip
+import json
+
+from support import DoctorTest, problems
+
+ARCH_ERROR = "nvcc fatal   : Unsupported gpu architecture 'compute_120'\n"
+KERNEL = "__global__ void k(float* p) { %s }\n"
+EXTERN = "__device__ float gain(float);\n" + KERNEL % "*p = gain(*p);"
+HALF = "#include <cuda_fp16.h>\n%s\n__global__ void k(__half* p) { p[0] = p[1] * p[2]; }\n"
+OWN_OPERATOR = "__device__ __half operator*(__half a, __half b) { return __hmul(a, b); }"
+MAIN = KERNEL % "" + "int main() { k<<<1, 1>>>(nullptr); }\n"
+
+
+class RealTools(DoctorTest):
+    """A toolkit that changes its wording fails here."""
+
+    def assert_cause(self, rule: str, source: str, *commands: str) -> None:
+        self.require("nvcc")
+        self.write("k.cu", source)
+        log = ""
+        for command in commands:
+            result = self.execute(*command.split())
+            log += result.stdout + result.stderr
+        report = self.report("explain", self.write("build.log", log))
+        self.assertEqual([f["rule"] for f in problems(report)][:1], [rule], log)
+
+    def test_driver_errors(self) -> None:
+        for rule, flags in [
+            ("unsupported-gpu-arch", "-arch=sm_20"),
+            ("host-flag-passed-to-nvcc", "-fPIC"),
+            ("host-compiler-not-found", "-ccbin /nonexistent/g++"),
+            ("unsupported-host-compiler", "-Xcompiler -U__GNUC__,-D__GNUC__=99"),
+        ]:
+            with self.subTest(rule):
+                self.assert_cause(rule, MAIN, f"nvcc -c k.cu {flags}")
+
+    def test_compile_errors(self) -> None:
+        for rule, source, flags in [
+            ("missing-header", "#include <absent.h>\n", ""),
+            ("removed-cuda-api", "texture<float, 1> t;\n", ""),
+            ("host-function-in-device-code", "float f();\n" + KERNEL % "*p = f();", ""),
+            ("nvcc-feature-flag-missing", "void f() { auto g = [] __device__() {}; }\n", ""),
+            ("cxx-standard-too-old", "#include <optional>\nstd::optional<int> x;\n", "-std=c++14"),
+            ("half-operator-missing", HALF % "", "-D__CUDA_NO_HALF_OPERATORS__"),
+            ("half-operator-ambiguity", HALF % OWN_OPERATOR, ""),
+            ("arch-too-low-for-feature", KERNEL % 'asm("cp.async.commit_group;");', ""),
+            ("rdc-missing", EXTERN, ""),
+            (
+                "shared-memory-overflow",
+                KERNEL % "__shared__ volatile float s[20000]; *p = s[threadIdx.x];",
+                "",
+            ),
+        ]:
+            with self.subTest(rule):
+                self.assert_cause(rule, source, f"nvcc -arch=sm_75 -c k.cu {flags}")
+
+    def test_host_compiler_on_a_kernel(self) -> None:
+        self.assert_cause("cu-compiled-as-host", MAIN, "g++ -x c++ -c k.cu")
+
+    def test_link_errors(self) -> None:
+        self.assert_cause("missing-library", MAIN, "nvcc -c k.cu", "g++ k.o")
+        self.assert_cause("device-link-step-missing", MAIN, "nvcc -dc k.cu", "g++ k.o")
+        self.assert_cause("device-symbol-undefined", EXTERN, "nvcc -dc k.cu", "nvcc -dlink k.o")
+
+    def test_a_typo_is_unknown(self) -> None:
+        self.require("nvcc")
+        self.write("k.cu", KERNEL % "p[threadIndex.x] = 0;")
+        log = self.write("build.log", self.execute("nvcc", "-c", "k.cu").stderr)
+        report = self.report("explain", log, exit_code=3)
+        self.assertEqual(problems(report), [])
+        self.assertIn("threadIndex", report["not_checked"][0]["why"])
+
+
+class Input(DoctorTest):
+    def test_standard_input(self) -> None:
+        result = self.doctor("explain", "-", "--format", "json", stdin="\n" + ARCH_ERROR)
+        self.assertEqual(result.returncode, 1)
+        self.assertEqual(json.loads(result.stdout)["findings"][0]["evidence"]["lines"][0]["line"], 2)
+
+    def test_no_failure(self) -> None:
+        self.report("explain", self.write("build.log", "[1/1] Linking app\n"), exit_code=0)
+
+    def test_encodings(self) -> None:
+        text = "\ufeff" + "Übersetze 😀\r\n" * 50_000 + ARCH_ERROR
+        for encoding in ("utf-8", "utf-16-le", "utf-16-be"):
+            with self.subTest(encoding):
+                report = self.report("explain", self.write("a.log", text.encode(encoding)))
+                self.assertEqual(report["findings"][0]["evidence"]["lines"][0]["line"], 50_001)
+
+    def test_what_cannot_be_read_is_not_clean(self) -> None:
+        for path, cause in [
+            (self.folder / "absent.log", "No such file"),
+            (self.folder, "directory"),
+            (self.write("a.gz", gzip.compress(ARCH_ERROR.encode())), "compressed"),
+            (self.write("a.log", ARCH_ERROR.encode("utf-16-le")), "byte-order mark"),
+        ]:
+            with self.subTest(cause):
+                result = self.doctor("explain", path)
+                self.assertEqual(result.returncode, 2)
+                self.assertIn(cause, result.stderr)
+
+    def test_control_characters_stay_out_of_the_terminal(self) -> None:
+        log = self.write("a.log", "k.cu(1): error: \x1b]0;title\x07\x1b[2J\x08bad\x9b\n")
+        output = self.doctor("explain", log).stdout
+        self.assertIn("error: bad", output)
+        self.assertNotRegex(output, "[\x00-\x09\x0b-\x1f\x7f-\x9f]")
