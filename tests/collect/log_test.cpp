@@ -56,16 +56,6 @@ Finding cause_of(std::string_view log) {
   return *diagnosis.cause;
 }
 
-template <class Property>
-bool holds(const Property& property) {
-  const rc::detail::TestParams parameters{.seed = 1, .maxSuccess = 100, .maxSize = 100};
-  rc::detail::TestListenerAdapter quiet;
-  const auto result = rc::detail::checkTestable(property, {}, parameters, quiet);
-  if (result.template is<rc::detail::SuccessResult>()) return true;
-  rc::detail::printResultMessage(result, std::cerr);
-  return false;
-}
-
 const std::string kArchError = "nvcc fatal   : Unsupported gpu architecture 'compute_120'";
 
 }  // namespace
@@ -158,7 +148,7 @@ TEST_CASE("a flood of errors keeps the digest small") {
 }
 
 TEST_CASE("any bytes after a message leave its cause, and none reach the report raw") {
-  CHECK(holds([](const std::string& bytes) {
+  CHECK(rc::check([](const std::string& bytes) {
     const OutputDiagnosis diagnosis = diagnose_output(kArchError + " " + bytes);
     RC_ASSERT(diagnosis.cause.has_value());
     const std::string shown = diagnosis.cause->details[0] + diagnosis.cause->message;
@@ -168,7 +158,7 @@ TEST_CASE("any bytes after a message leave its cause, and none reach the report 
 
 TEST_CASE("a word is found at any position among any bytes") {
   const WordFinder finder({"error", "out of memory"});
-  CHECK(holds([&](const std::string& before, bool longer) {
+  CHECK(rc::check([&](const std::string& before, bool longer) {
     const std::string text = before + (longer ? " Out of memory" : " error");
     RC_ASSERT(finder.find(text, 0, text.size()) < text.size());
   }));
