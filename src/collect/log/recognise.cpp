@@ -4,6 +4,7 @@
 
 #include "collect/log/line_index.h"
 #include "rules/log_values.h"
+#include "util/text.h"
 
 namespace cuda_doctor::logs {
 namespace {
@@ -134,13 +135,24 @@ void try_unwrapped(Excerpt& excerpt, Message& message) {
 
 }  // namespace
 
-std::optional<Message> recognise(Excerpt& excerpt) {
-  const LineKind kind = kind_of(excerpt.at(0)->text);
-  if (kind == LineKind::quote) return std::nullopt;
+bool is_noise(std::string_view text, LineKind kind) {
+  if (kind == LineKind::quote) return true;
+  // Python's warnings are long enough to wrap, and some of them are causes.
+  return kind == LineKind::warning && !contains(text, "UserWarning") &&
+         candidates_for(text, kind).empty();
+}
+
+std::optional<Message> recognise(Excerpt& excerpt, LineKind kind, int& close_looks_left) {
+  if (close_looks_left > 0) {
+    --close_looks_left;
+  } else if (kind <= LineKind::warning && candidates_for(excerpt.at(0)->text, kind).empty()) {
+    if (kind == LineKind::plain || kind == LineKind::warning) return std::nullopt;
+    return Message{kind};
+  }
   if (kind < LineKind::warning && is_echoed_source(excerpt, 0)) return std::nullopt;
   Message message{kind};
   try_signatures(unwrap(excerpt, 0, 0, false), kind, excerpt, message);
-  if (kind != LineKind::warning) try_unwrapped(excerpt, message);
+  try_unwrapped(excerpt, message);
   const bool harmless_kind = message.kind == LineKind::plain || message.kind == LineKind::warning;
   if (!message.signature && harmless_kind) return std::nullopt;
   return message;

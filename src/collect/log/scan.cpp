@@ -1,9 +1,11 @@
 #include "collect/log/scan.h"
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 #include <map>
 
+#include "collect/log/line_index.h"
 #include "collect/log/recognise.h"
 #include "collect/log/word_finder.h"
 
@@ -18,6 +20,8 @@ constexpr int kLinesAfterHeadline = 6;
 constexpr int kEventsOfOneSort = 8;
 // What follows so many errors is not the root cause.
 constexpr int kMostErrors = 2000;
+// A server's log may report failures on every page, and must not take ten times as long for that.
+constexpr int kCloseLooks = 20000;
 
 class Scanner {
  public:
@@ -30,8 +34,7 @@ class Scanner {
       const std::string_view line = line_around(text, at);
       line_feeds_ += count_line_feeds(text.substr(counted, at - counted));
       counted = at;
-      Excerpt excerpt(text, line, line_feeds_ + 1);
-      if (auto message = recognise(excerpt)) record(std::move(*message), excerpt);
+      examine(text, line);
       // The pieces of a long line overlap, so that no message is seen only in part.
       const std::size_t seen = line.size() < kLongestLine ? line.size() : kLongestLine * 3 / 4;
       at = std::max(at + 1, static_cast<std::size_t>(line.data() - text.data()) + seen);
@@ -52,6 +55,19 @@ class Scanner {
     if (lines_to_follow_ == 0) return words.find(text, from, to);
     --lines_to_follow_;
     return std::min(text.find_first_not_of("\r\n", from), to);
+  }
+
+  void examine(std::string_view text, std::string_view line) {
+    const std::size_t hash = std::hash<std::string_view>()(line);
+    std::size_t& known_noise = noise_[hash % noise_.size()];
+    if (known_noise == hash) return;
+    Excerpt excerpt(text, line, line_feeds_ + 1);
+    const LineKind kind = kind_of(excerpt.at(0)->text);
+    if (is_noise(excerpt.at(0)->text, kind)) {
+      known_noise = hash;
+    } else if (auto message = recognise(excerpt, kind, close_looks_left_)) {
+      record(std::move(*message), excerpt);
+    }
   }
 
   void record(Message message, Excerpt& excerpt) {
@@ -88,9 +104,11 @@ class Scanner {
 
   Digest digest_;
   std::string opening_;
+  std::array<std::size_t, 4096> noise_{};  // a warning in a header comes back for every file
   std::map<std::pair<const Signature*, LineKind>, std::int64_t> seen_;
   std::int64_t line_feeds_ = 0;
   int errors_ = 0;
+  int close_looks_left_ = kCloseLooks;
   int lines_to_follow_ = 0;
   std::int64_t last_line_ = 0;
   std::int64_t last_wrapped_line_ = 0;
