@@ -23,7 +23,7 @@ std::string operating_system() {
   return name + ", " + system.machine;
 }
 
-Json describe_driver(const Driver& driver) {
+Json driver_in_environment(const Driver& driver) {
   Json json = {{"state", describe_state(driver)}};
   if (!driver.release.empty()) json["version"] = driver.release;
   if (driver.cuda_version != 0) json["cuda"] = cuda_version_of(driver);
@@ -59,7 +59,7 @@ Json describe_environment(const Machine& machine, const std::vector<TargetFacts>
     Json& compilers = environment["host_compilers"];
     if (std::count(compilers.begin(), compilers.end(), json) == 0) compilers.push_back(json);
   }
-  environment["driver"] = describe_driver(machine.driver);
+  environment["driver"] = driver_in_environment(machine.driver);
   environment["gpus"] = Json::array();
   for (const Gpu& gpu : machine.driver.gpus) {
     environment["gpus"].push_back({{"name", gpu.name}, {"arch", gpu.arch}});
