@@ -71,10 +71,11 @@ void add_work_options(CLI::App& command, CheckOptions& options) {
 // --nvcc and --host-compiler take several values, so `--nvcc PATH a.cu` gave them a source too.
 void reclaim_sources(std::vector<std::string>& programs, std::vector<std::string>& files) {
   static const RE2 kSource(R"(.*\.(?:cu|cuh|cpp|cc|cxx|h|hpp))");
-  const auto sources = std::ranges::stable_partition(
-      programs, [](const std::string& path) { return !RE2::FullMatch(path, kSource); });
-  files.insert(files.end(), sources.begin(), sources.end());
-  programs.erase(sources.begin(), sources.end());
+  const auto sources =
+      std::stable_partition(programs.begin(), programs.end(),
+                            [](const std::string& path) { return !RE2::FullMatch(path, kSource); });
+  files.insert(files.end(), sources, programs.end());
+  programs.erase(sources, programs.end());
 }
 
 std::optional<fs::path> chosen_cache_folder(const CheckOptions& options) {

@@ -109,8 +109,9 @@ std::vector<fs::path> search_for_host_compilers() {
       if (seen.insert(fs::canonical(path)).second) compilers.push_back(fs::absolute(path));
     }
   }
-  std::ranges::stable_partition(
-      compilers, [](const fs::path& path) { return !contains(path.filename().string(), "clang"); });
+  std::stable_partition(compilers.begin(), compilers.end(), [](const fs::path& path) {
+    return !contains(path.filename().string(), "clang");
+  });
   return compilers;
 }
 

@@ -33,7 +33,7 @@ std::vector<std::optional<ProbeRun>> run_programs(const std::vector<ProbeBuild>&
     if (!builds[i].why_no_program.empty()) runs[i] = ProbeRun{.why = builds[i].why_no_program};
   }
   const auto is_launch = [&](std::size_t i) { return builds[i].probes.front() == launch.name; };
-  std::ranges::stable_partition(order, is_launch);
+  std::stable_partition(order.begin(), order.end(), is_launch);
   bool launches = true;
   run_jobs(order.size(), 1, "on the GPU", [&](std::size_t turn) {
     const std::size_t i = order[turn];

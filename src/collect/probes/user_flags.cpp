@@ -64,7 +64,7 @@ std::string normalise_arch(const std::string& arch) {
   static const RE2 kNumber(R"((?:sm_?)?(\d{1,3})\.?(\d[a-z]?))");
   std::string major;
   std::string minor;
-  const std::string word(trim(arch));
+  std::string word(trim(arch));
   if (RE2::FullMatch(word, kNumber, &major, &minor)) return "sm_" + major + minor;
   if (arch_number(word) != 0 || word == "native" || word == "all" || word == "all-major") {
     return word;

@@ -76,7 +76,7 @@ std::string mark_of_cell(const ProbeCell& cell) {
   if (!compiled(cell)) return "error";
   const bool layout = cell.probe->kind == Probe::Kind::layout;
   if (layout && cell.scan.types.empty()) return "?";
-  const std::string mark =
+  std::string mark =
       std::ranges::any_of(cell.scan.types, &CrossingType::differs) ? "differs" : "ok";
   if (!cell.run) return mark;
   if (layout) return measured_on_gpu(cell) ? mark + "*" : mark;
