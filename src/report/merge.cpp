@@ -75,7 +75,7 @@ void add_counts(Json& into, const Json& more) {
     const Json& count = field.value();
     if (!total.is_number_integer() || !count.is_number_integer()) {
       unite_json(total, count);
-    } else if (field.key() == "toolkits" || field.key() == "probes") {
+    } else if (field.key() == "toolchains" || field.key() == "probe_builds") {
       total = std::max(total, count);  // every part looks at the same ones
     } else {
       total = total.get<std::uint64_t>() + count.get<std::uint64_t>();

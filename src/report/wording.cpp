@@ -124,7 +124,9 @@ std::string value_in_brief(const Json& value) {
     parts.push_back(value.is_array() ? value_in_brief(part.value())
                                      : field_in_brief(part.key(), part.value()));
   }
-  return fmt::format("{}", fmt::join(parts, value.is_array() ? " " : ", "));
+  const bool words =
+      std::ranges::none_of(parts, [](const auto& part) { return contains(part, " "); });
+  return fmt::format("{}", fmt::join(parts, !value.is_array() ? ", " : words ? " " : "; "));
 }
 
 std::vector<std::pair<std::string, std::string>> environment_rows(const Json& environment) {
