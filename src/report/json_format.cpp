@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "report/sources.h"
 #include "util/error.h"
 #include "util/printable.h"
 #include "util/text.h"
@@ -88,6 +89,12 @@ void require_consistent(const Json& json, const Report& report) {
   }
 }
 
+void expand_homes(Json& json) {
+  if (json.is_string()) json = expand_home(json.get_ref<std::string&>());
+  if (!json.is_structured()) return;
+  for (Json& item : json) expand_homes(item);
+}
+
 }  // namespace
 
 Json report_to_json(const Report& report) {
@@ -163,7 +170,10 @@ Report parse_report(std::string_view text) {
 Report load_report(const fs::path& path) {
   const std::string text = read_file(path == "-" ? "/dev/stdin" : path, kReportSizeLimit);
   try {
-    return parse_report(text);
+    Report report = parse_report(text);
+    // A merge makes new findings from a shard's facts, and they should point at real files.
+    if (report.sections.contains("shard")) expand_homes(report.sections["shard"]);
+    return report;
   } catch (const Error& error) {
     throw Error("cannot open the report {}: {}", path.string(), error.what());
   }

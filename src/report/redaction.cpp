@@ -19,11 +19,17 @@ namespace cuda_doctor {
 namespace {
 
 // A name such as `root` or `cuda` points at nobody, and removing it would garble paths and prose.
-bool is_common_word(const std::string& name) {
+bool is_stock_name(const std::string& name) {
   static const RE2 kStock(
       "(?i)root|users?|admin|ubuntu|debian|runner|tests?|dev|home|local|localhost|bin|lib|usr|opt|"
       "src|tmp|app|docker|build|builder|work|worker|nvidia|cuda|gpu|host|ci|nobody");
-  if (RE2::FullMatch(name, kStock)) return true;
+  return RE2::FullMatch(name, kStock);
+}
+
+// Whether a name could also be an identifier (`max`) or a word of a report (`driver`).
+bool could_be_a_word(const std::string& name) {
+  constexpr std::size_t kShortestDistinctName = 5;
+  if (name.size() < kShortestDistinctName) return true;
   const RE2 word("\\b" + RE2::QuoteMeta(name) + "\\b", RE2::Latin1);
   return std::ranges::any_of(rule_pages(), [&](const RulePage& page) {
     return contains(page.markdown, name) && RE2::PartialMatch(page.markdown, word);
@@ -98,13 +104,11 @@ class Redactor {
   }
 
   void add_name(const std::string& name, const std::string& stand_in) {
-    constexpr std::size_t kShortestDistinctName = 5;
     if (name.empty()) return;
     const std::string quoted = RE2::QuoteMeta(name);
     add(R"((\b(?:USER|LOGNAME|USERNAME|HOSTNAME)=))" + quoted + "\\b", "\\1" + stand_in);
-    if (is_common_word(name)) return;
-    // A short name may also be an identifier (`max`), so it goes only from paths and addresses.
-    if (name.size() < kShortestDistinctName) {
+    if (is_stock_name(name)) return;
+    if (could_be_a_word(name)) {  // then it goes from paths and addresses only
       add("([/@]|-of-)" + quoted + R"(($|[^\w.]))", "\\1" + stand_in + "\\2");
       add(R"((^|[^\w<]))" + quoted + "@", "\\1" + stand_in + "@");
     } else {

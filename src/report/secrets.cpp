@@ -8,11 +8,11 @@ namespace cuda_doctor {
 namespace {
 
 void remember_secret(std::string_view value, std::set<std::string>& removed) {
-  constexpr std::string_view kQuotes = "\\\"'";
+  constexpr std::string_view kPunctuation = "\\\"':,;.()";
   // Elsewhere, a short value, a number or a plain word more likely means something else.
   static const RE2 kAmbiguous(R"(.{0,5}|\d{0,8}|[a-z_]{0,11}|u?int\d+_t|<redacted>)", RE2::Latin1);
-  value.remove_prefix(std::min(value.find_first_not_of(kQuotes), value.size()));
-  value = value.substr(0, value.find_last_not_of(kQuotes) + 1);
+  value.remove_prefix(std::min(value.find_first_not_of(kPunctuation), value.size()));
+  value = value.substr(0, value.find_last_not_of(kPunctuation) + 1);
   if (!RE2::FullMatch(value, kAmbiguous)) removed.emplace(value);
 }
 

@@ -11,18 +11,24 @@ const std::vector<std::string_view>& SourceFiles::lines(const std::string& file)
   constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
   const auto [entry, first_use] = sources_.try_emplace(file);
   Source& source = entry->second;
+  const fs::path path = expand_home(file);
   std::error_code ignored;
-  if (!first_use || !fs::is_regular_file(file, ignored) || fs::is_empty(file, ignored)) {
+  if (!first_use || !fs::is_regular_file(path, ignored) || fs::is_empty(path, ignored)) {
     return source.lines;
   }
   try {
-    source.content = read_file(file, kSourceSizeLimit);
+    source.content = read_file(path, kSourceSizeLimit);
   } catch (const Error&) {
     return source.lines;
   }
   if (source.content.starts_with(kByteOrderMark)) source.content.erase(0, kByteOrderMark.size());
   if (source.content.find('\0') == std::string::npos) source.lines = split_lines(source.content);
   return source.lines;
+}
+
+std::string expand_home(const std::string& path) {
+  const std::string home = path.starts_with("~/") ? environment_variable("HOME") : "";
+  return home.empty() ? path : (fs::path(home) / path.substr(2)).string();
 }
 
 std::string unqualified_name(std::string_view subject) {

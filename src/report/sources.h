@@ -21,6 +21,9 @@ class SourceFiles {
   std::map<std::string, Source> sources_;
 };
 
+// A redacted path (`~/a.cu`) as this machine spells it; anything else comes back unchanged.
+std::string expand_home(const std::string& path);
+
 // How a subject is spelt where it is declared: "Params" for "sim::Params<float>".
 std::string unqualified_name(std::string_view subject);
 

@@ -41,6 +41,11 @@ class Silencing(SavedReportTest):
             self.write("src/params.h", source)
             self.assertEqual(not self.left(self.save("r.json", at(line))), silenced, source)
 
+    def test_a_comment_is_found_behind_a_redacted_path(self) -> None:
+        self.environment["HOME"] = str(self.folder)
+        self.write("params.h", f"struct Params {{  {IGNORE}\n")
+        self.assertEqual(self.left(self.save("r.json", at(1, file="~/params.h"))), [])
+
     def test_a_misspelt_comment_is_an_error(self) -> None:
         path = self.save("r.json", at(2))
         self.write("src/params.h", "// cuda-doctor: ignore layout-mismach\nstruct Params {\n")
