@@ -63,7 +63,7 @@ class RealTools(DoctorTest):
 
     def test_link_errors(self) -> None:
         self.assert_cause("missing-library", MAIN, "nvcc -c k.cu", "g++ k.o")
-        self.assert_cause("device-link-step-missing", MAIN, "nvcc -dc k.cu", "g++ k.o")
+        self.assert_cause("device-link-step-missing", MAIN, "nvcc -dc k.cu", "nvcc -nodlink k.o")
         self.assert_cause("device-symbol-undefined", EXTERN, "nvcc -dc k.cu", "nvcc -dlink k.o")
 
     def test_a_typo_is_unknown(self) -> None:
@@ -79,7 +79,8 @@ class Input(DoctorTest):
     def test_standard_input(self) -> None:
         result = self.doctor("explain", "-", "--format", "json", stdin="\n" + ARCH_ERROR)
         self.assertEqual(result.returncode, 1)
-        self.assertEqual(json.loads(result.stdout)["findings"][0]["evidence"]["lines"][0]["line"], 2)
+        cause = json.loads(result.stdout)["findings"][0]
+        self.assertEqual(cause["evidence"]["lines"][0]["line"], 2)
 
     def test_no_failure(self) -> None:
         self.report("explain", self.write("build.log", "[1/1] Linking app\n"), exit_code=0)

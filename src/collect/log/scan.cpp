@@ -66,11 +66,11 @@ class Scanner {
     if (is_noise(excerpt.at(0)->text, kind)) {
       known_noise = hash;
     } else if (auto message = recognise(excerpt, kind, close_looks_left_)) {
-      record(std::move(*message), excerpt);
+      record(*message, excerpt);
     }
   }
 
-  void record(Message message, Excerpt& excerpt) {
+  void record(const Message& message, Excerpt& excerpt) {
     const std::int64_t number = excerpt.number_of(0);
     const bool rest_of_last =
         last_wrapped_line_ >= number ||
