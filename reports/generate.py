@@ -1,8 +1,10 @@
 """Writes the sample reports and docs/rules.md again: `./dev generate`."""
 
 import os
+import shutil
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -27,11 +29,13 @@ def rules_page() -> str:
 
 def write_samples(doctor: str) -> None:
     """One real check of the example project, in every format that is saved as a file."""
-    # The samples should show the tool, not how this machine's shell is set up.
-    environment = {"PATH": os.environ["PATH"], "HOME": str(Path.home())}
-    command = [doctor, "check", "examples/particles/main.cu", "--gpu", "off", "--no-config"]
-    command += [f"--save=reports/{name}" for name in SAMPLES]
-    result = subprocess.run(command, cwd=ROOT, env=environment, stdout=subprocess.DEVNULL)
+    command = [doctor, "check", "main.cu", "--gpu", "off", "--no-config"]
+    command += [f"--save={ROOT}/reports/{name}" for name in SAMPLES]
+    # In a home of its own, so that the samples show nothing of this checkout or shell.
+    with tempfile.TemporaryDirectory() as home:
+        project = shutil.copytree(ROOT / "examples/particles", Path(home) / "particles")
+        environment = {"PATH": os.environ["PATH"], "HOME": home}
+        result = subprocess.run(command, cwd=project, env=environment, stdout=subprocess.DEVNULL)
     if result.returncode != 1:
         sys.exit(f"expected the example's planted mismatch, but got exit code {result.returncode}")
 
