@@ -1,5 +1,7 @@
 #include "collect/project/build_faults.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "collect/log/diagnose.h"

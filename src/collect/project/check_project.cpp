@@ -1,5 +1,7 @@
 #include "collect/project/check_project.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "collect/project/build_faults.h"
