@@ -66,6 +66,23 @@ std::size_t read_attribute(Tokens tokens, std::size_t at, std::int64_t& alignmen
   return std::min(end + 1, tokens.size());
 }
 
+// The fewest bytes, from `size` up, that hold every enumerator.
+std::int64_t size_of_enum(Tokens body, std::int64_t size) {
+  std::uint64_t next = 0;
+  std::uint64_t largest = 0;
+  bool is_signed = false;
+  for (const Tokens enumerator : split_tokens(body, ",")) {
+    const auto number = std::ranges::find_if(enumerator, number_in);
+    const bool is_negative = std::count(enumerator.begin(), enumerator.end(), "-") > 0;
+    if (enumerator.size() > 1) next = number == enumerator.end() ? 0 : number_in(*number);
+    largest = std::max(largest, is_negative ? next - 1 : next);
+    next = is_negative ? 0 : next + 1;
+    is_signed = is_signed || is_negative;
+  }
+  while (size < 8 && largest >> (8 * size - (is_signed ? 1 : 0)) != 0) size *= 2;
+  return size;
+}
+
 void add_pointer(TypeUse& type) {
   ++type.pointers;
   type.rank = 0;
@@ -195,10 +212,11 @@ std::size_t DeclarationParser::parse_enum(Tokens tokens, std::size_t at, TypeUse
       ++at < tokens.size() && tokens[at].is_word() ? tokens[at++].text : "";
   std::int64_t& size = enum_sizes_.try_emplace(tag, 4).first->second;
   if (at < tokens.size() && tokens[at] == "{") {
-    for (const std::size_t close = closing_bracket(tokens, at); at < close; ++at) {
-      if (number_in(tokens[at]) > UINT32_MAX) size = 8;
-    }
-    at = std::min(at + 1, tokens.size());
+    const std::size_t close = closing_bracket(tokens, at);
+    const Tokens rest = tokens.subspan(close);
+    const bool is_packed = std::count(rest.begin(), rest.end(), "__packed__") > 0;
+    size = size_of_enum(tokens.subspan(at + 1, close - at - 1), is_packed ? 1 : 4);
+    at = std::min(close + 1, tokens.size());
   }
   type = {Kind::enumeration, "enum", size};
   return at;

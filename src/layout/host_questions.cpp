@@ -53,8 +53,10 @@ void HostQuestions::add(const DeviceSide& device, bool with_constants) {
   }
   for (const Registration& kernel : device.stub.kernels) {
     const std::string name = root_name(kernel.device_name);
-    required_[name] =
-        kept_variable(fmt::format("__typeof__({})", kernel.host_expression), name) + ";";
+    required_[name] = fmt::format(
+        "typedef __typeof__({0}) {1}_t; enum {{ e{1} = sizeof(__cuda_doctor_complete(({1}_t)0)) "
+        "}}; {2};",
+        kernel.host_expression, name, kept_variable(name + "_t", name));
   }
   const LoweredSource& source = device.lowered;
   for (const Registration& global : device.stub.variables) {
@@ -115,7 +117,12 @@ void HostQuestions::add_constants(const LoweredSource& source, int record) {
 }
 
 std::string HostQuestions::source() const {
-  std::string source;
+  // Instantiates the parameters' types, which host code that launches nothing never does.
+  std::string source =
+      "template <unsigned long...> struct __cuda_doctor_sizes {};\n"
+      "template <class... T> __cuda_doctor_sizes<sizeof(T)...>* __cuda_doctor_complete(void "
+      "(*)(T...));\n"
+      "void* __cuda_doctor_complete(...);\n";
   for (const std::string& declaration : typedefs_) source += declaration + '\n';
   for (const auto& [name, declaration] : required_) source += declaration + '\n';
   source += "#line 1 \"cuda-doctor-optional\"\n";

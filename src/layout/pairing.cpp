@@ -1,6 +1,6 @@
 #include "layout/pairing.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -128,6 +128,9 @@ class TypePairer {
   std::optional<std::size_t> follow(const TypeUse& host, const TypeUse& device, const Path& path) {
     if (device.kind == TypeUse::Kind::builtin && device.pointers == 0) {
       result_.builtins.try_emplace(device.name, builtin_like(host_.graph, host));
+    }
+    if (device.is_record_value() && host.kind == TypeUse::Kind::nothing && host.pointers == 0) {
+      result_.unpaired.push_back(fmt::format("{}", fmt::join(path, ", ")));
     }
     if (host.record == kNoRecord || device.record == kNoRecord ||
         host.pointers != device.pointers) {

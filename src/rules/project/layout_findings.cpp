@@ -130,7 +130,7 @@ Finding side_difference_finding(const SideDifference& difference, const LayoutCa
         return std::ranges::count(type.hazards, known.hazard) > 0;
       });
   if (explain_by_flags(finding, cause)) {
-    finding.fixes.back().summary += " Only the host compiler obeys that.";
+    finding.details.back() += ", which only the host compiler obeys";
   } else if (cause.conditional) {
     name_directive(finding, "conditional", *cause.conditional);
     finding.fixes.push_back(

@@ -1,0 +1,46 @@
+"""What the tests of `check` on sources and projects share."""
+
+from __future__ import annotations
+
+import json
+from pathlib import Path
+
+from support import DoctorTest, Json, problems
+
+ONLY_SOURCES = ("--no-probes", "--gpu", "off")
+SOURCE_SUFFIXES = (".cu", ".cpp", ".c")
+
+KERNEL = '#include "params.h"\n__global__ void use(Params p, int* out) { *out = p.last; }\n'
+AGREEING = "struct Params {\n  char first;\n#ifdef __CUDA_ARCX__\n  int more;\n#endif\n  int last;\n};\n"
+DIFFERING = AGREEING.replace("ARCX", "ARCH")  # of the same length
+
+
+def verdicts(report: Json) -> list[tuple[str, str]]:
+    return [(finding["rule"], finding["subject"]) for finding in problems(report)]
+
+
+class ProjectTest(DoctorTest):
+    def setUp(self) -> None:
+        super().setUp()
+        self.nvcc = self.require("nvcc")
+
+    def write_database(self, *commands: str | list[str]) -> None:
+        """Each command is a list of words, or words between spaces."""
+        entries = []
+        for command in commands:
+            words = command.split() if isinstance(command, str) else command
+            source = next(word for word in words if word.endswith(SOURCE_SUFFIXES))
+            entries.append({"directory": str(self.folder), "file": source, "arguments": words})
+        self.write("compile_commands.json", json.dumps(entries))
+
+    def check_project(self, *arguments: str | Path, exit_code: int | None = None) -> Json:
+        return self.report("check", "-p", ".", *ONLY_SOURCES, *arguments, exit_code=exit_code)
+
+    def check_source(self, source: str, *flags: str, exit_code: int | None = None) -> Json:
+        self.write("case.cu", source)
+        return self.report("check", "case.cu", *ONLY_SOURCES, "--", *flags, exit_code=exit_code)
+
+    def write_script(self, name: str, body: str) -> Path:
+        script = self.write(name, f"#!/bin/sh\n{body}\n")
+        script.chmod(0o755)
+        return script
