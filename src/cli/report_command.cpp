@@ -6,6 +6,7 @@
 #include "report/diff.h"
 #include "report/json_format.h"
 #include "report/merge.h"
+#include "rules/project/shards.h"
 #include "util/error.h"
 
 namespace cuda_doctor {
@@ -34,6 +35,7 @@ int run_report(ReportOptions& options) {
   }
   const std::vector<Report> parts = distinct_reports(std::move(reports));
   Report merged = merge_reports(parts);
+  judge_shards_together(parts, merged);
   return deliver(std::move(merged), options.output);
 }
 

@@ -15,11 +15,24 @@ std::string question_name(std::string_view kind, std::string_view about) {
   return fmt::format("{}{}_{}", HostQuestions::kPrefix, kind, hash_of(about));
 }
 
-// The variable keeps the enumeration in the debug information; the condition makes gcc and clang
-// fold address arithmetic that the standard does not count as constant.
+// __cuda_doctor_complete instantiates a kernel's parameter types, which host code that launches
+// nothing never does. gcc and clang each accept one way to the offset of a virtual base's member.
+constexpr std::string_view kHostPrelude = R"(
+template <unsigned long...> struct __cuda_doctor_sizes {};
+template <class... T> __cuda_doctor_sizes<sizeof(T)...>* __cuda_doctor_complete(void (*)(T...));
+void* __cuda_doctor_complete(...);
+#ifdef __clang__
+#define __cuda_doctor_distance(object, member) ((char*)&object.member - (char*)&object)
+#define __cuda_doctor_offset(object, member) (__builtin_constant_p( \
+    __cuda_doctor_distance(object, member)) ? __cuda_doctor_distance(object, member) : -1)
+#else
+#define __cuda_doctor_offset(object, member) __builtin_offsetof(__typeof__(object), member)
+#endif
+)";
+
+// The variable keeps the enumeration in the debug information.
 std::string constant_declaration(const std::string& name, const std::string& value) {
-  return fmt::format("enum {{ {0} = __builtin_constant_p({1}) ? {1} : -1 }} {0}_holder;", name,
-                     value);
+  return fmt::format("enum {{ {0} = {1} }} {0}_holder __attribute__((used));", name, value);
 }
 
 // `used` keeps a variable of a file-local type from being dropped with its debug information.
@@ -110,19 +123,15 @@ void HostQuestions::add_constants(const LoweredSource& source, int record) {
     if (!member.in_virtual_base || member.field->bit_width > 0) continue;
     const std::string name = offset_name(tag, member.name);
     const std::string offset =
-        fmt::format("((char*)&{0}_object.{1} - (char*)&{0}_object)", name, member.name);
-    optional_[name] = fmt::format("extern ::{} {}_object; {}", spelling, name,
-                                  constant_declaration(name, offset));
+        fmt::format("__cuda_doctor_offset({}_object, value.{})", name, member.name);
+    optional_[name] =
+        fmt::format("struct {0}_whole {{ ::{1} value; }}; extern {0}_whole {0}_object; {2}", name,
+                    spelling, constant_declaration(name, offset));
   }
 }
 
 std::string HostQuestions::source() const {
-  // Instantiates the parameters' types, which host code that launches nothing never does.
-  std::string source =
-      "template <unsigned long...> struct __cuda_doctor_sizes {};\n"
-      "template <class... T> __cuda_doctor_sizes<sizeof(T)...>* __cuda_doctor_complete(void "
-      "(*)(T...));\n"
-      "void* __cuda_doctor_complete(...);\n";
+  std::string source(kHostPrelude);
   for (const std::string& declaration : typedefs_) source += declaration + '\n';
   for (const auto& [name, declaration] : required_) source += declaration + '\n';
   source += "#line 1 \"cuda-doctor-optional\"\n";

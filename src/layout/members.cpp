@@ -63,7 +63,8 @@ std::vector<FlatMember> flat_members(const TypeGraph& graph, const Record& recor
   std::vector<FlatMember> members;
   std::set<int> virtual_bases;
   add_flat_members(graph, record, {}, virtual_bases, members);
-  std::ranges::stable_partition(members, std::logical_not(), &FlatMember::in_virtual_base);
+  std::stable_partition(members.begin(), members.end(),
+                        [](const FlatMember& member) { return !member.in_virtual_base; });
   make_names_unique(graph, members);
   return members;
 }

@@ -13,7 +13,7 @@ constexpr std::string_view kSubobjectPrefix = "__SO__";
 
 bool holds_no_data(const LoweredField& field) {
   return field.is_padding() || field.name.starts_with("__dummy") ||
-         field.name.starts_with("__vptr") || (field.name.empty() && field.bit_width >= 0);
+         field.name.ends_with("__vptr") || (field.name.empty() && field.bit_width >= 0);
 }
 
 Field::Role role_of_lowered(std::string_view name) {
