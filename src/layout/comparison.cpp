@@ -177,7 +177,12 @@ class SideComparer {
       type.device.size = std::max<std::int64_t>(1, type.device.size);
     // Where measuring failed, as when nvcc hangs on a type, a prediction is no substitute.
     const Certainty needed = failure_.empty() ? Certainty::likely : Certainty::plain;
-    verdict.is_known = is_measured || certainty_[index] <= needed;
+    // A spread base that was not recognised would hide its members from the comparison.
+    const bool is_understood =
+        std::ranges::all_of(device_record(pair).fields, [](const Field& field) {
+          return field.role == Field::Role::member || field.type.pointers + field.type.size == 0;
+        });
+    verdict.is_known = is_understood && (is_measured || certainty_[index] <= needed);
     if (const auto member = verdict.is_known ? difference(pair, type) : std::nullopt) {
       type.differs = true;
       type.first_different_member = *member;
@@ -211,7 +216,7 @@ class SideComparer {
 
   std::string why_unknown(std::size_t index) const {
     if (!failure_.empty()) return "measuring it on the device failed: " + failure_;
-    return fmt::format("nothing can name this type to measure it on the device, reached by {}",
+    return fmt::format("it could not be named or measured in device code; it is reached by {}",
                        fmt::join(pairing_.pairs[index].path, ", "));
   }
 

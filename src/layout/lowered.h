@@ -19,7 +19,8 @@ struct LoweredField {
   TypeUse type;
   std::int64_t bit_width = -1;  // -1: not a bit-field
 
-  bool is_padding() const { return name.starts_with("__nv_no_debug_dummy"); }
+  // In a spread base or member, the name has that one's prefix.
+  bool is_padding() const { return name.find("__nv_no_debug_dummy") != std::string::npos; }
   bool is_tail_padding() const { return name.starts_with("__nv_no_debug_dummy_end"); }
 };
 

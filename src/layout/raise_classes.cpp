@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "layout/type_names.h"
+#include "util/text.h"
 
 namespace cuda_doctor {
 namespace {
@@ -12,8 +13,8 @@ namespace {
 constexpr std::string_view kSubobjectPrefix = "__SO__";
 
 bool holds_no_data(const LoweredField& field) {
-  return field.is_padding() || field.name.starts_with("__dummy") ||
-         field.name.ends_with("__vptr") || (field.name.empty() && field.bit_width >= 0);
+  return field.is_padding() || contains(field.name, "__dummy") || field.name.ends_with("__vptr") ||
+         (field.name.empty() && field.bit_width >= 0);
 }
 
 Field::Role role_of_lowered(std::string_view name) {
@@ -28,7 +29,13 @@ class ClassRaiser {
       const LoweredStruct& lowered = source.structs[index];
       if (!lowered.is_defined) continue;
       by_tag_[lowered.tag] = index;
-      if (lowered.tag.starts_with(kSubobjectPrefix)) subobjects_.push_back(index);
+      // A class that is spread only as a member has no struct without its tail padding.
+      const auto first = std::ranges::find_if_not(lowered.fields, holds_no_data);
+      if (first == lowered.fields.end()) continue;
+      if (lowered.tag.starts_with(kSubobjectPrefix) || lowered.fields.back().is_padding() ||
+          lowered.fields.back().bit_width >= 0) {
+        spreadable_.emplace(first->name, index);
+      }
     }
   }
 
@@ -78,7 +85,10 @@ class ClassRaiser {
       if (next == lowered.fields.size()) return 0;
       const LoweredField& found = lowered.fields[next++];
       const bool same_name = wanted.name.empty() || found.name == prefix + wanted.name;
-      if (!same_name || found.type.name != wanted.type.name) return 0;
+      if (!same_name || found.type.name != wanted.type.name ||
+          found.type.count != wanted.type.count) {
+        return 0;
+      }
     }
     return next - at;
   }
@@ -86,29 +96,31 @@ class ClassRaiser {
   // `__b_4Base_x, __b_4Base_y` are one base, and `__m_x, __m_y` one [[no_unique_address]] member.
   std::size_t gather_spread(const LoweredStruct& lowered, std::size_t at, Field& field) const {
     const std::string& name = lowered.fields[at].name;
-    if (!name.empty() && !name.starts_with("__")) return 0;
-    for (const int index : subobjects_) {
-      const LoweredStruct& subobject = source_.structs[index];
-      const auto first = std::ranges::find_if_not(subobject.fields, holds_no_data);
-      if (&subobject == &lowered || first == subobject.fields.end()) continue;
-      if (name.size() < first->name.size() + 4 || !name.ends_with("_" + first->name)) continue;
-      const std::string prefix = name.substr(0, name.size() - first->name.size());
-      const bool is_member = field.role == Field::Role::member;
-      if (!is_member && prefix.substr(4) != subobject.tag.substr(kSubobjectPrefix.size()) + "_") {
-        continue;
-      }
-      if (const std::size_t length = repeated_length(lowered, at, subobject, prefix)) {
-        field = {field.role, prefix.substr(2, prefix.size() - 3), {TypeUse::Kind::record}};
-        field.type.record = index;
-        return length;
+    if (!name.starts_with("__")) return 0;
+    std::size_t longest = 0;
+    for (std::size_t cut = name.find('_', 3); cut != std::string::npos;
+         cut = name.find('_', cut + 1)) {
+      const std::string prefix = name.substr(0, cut + 1);
+      const auto [first, last] = spreadable_.equal_range(name.substr(cut + 1));
+      for (auto candidate = first; candidate != last; ++candidate) {
+        const LoweredStruct& part = source_.structs[candidate->second];
+        const bool may_be_it = field.role == Field::Role::member ||
+                               part.tag + "_" == std::string(kSubobjectPrefix) + prefix.substr(4);
+        const std::size_t length =
+            may_be_it && &part != &lowered ? repeated_length(lowered, at, part, prefix) : 0;
+        if (length <= longest) continue;
+        longest = length;
+        field = {field.role,
+                 prefix.substr(2, prefix.size() - 3),
+                 {TypeUse::Kind::record, "", 0, candidate->second}};
       }
     }
-    return 0;
+    return longest;
   }
 
   LoweredSource& source_;
   std::unordered_map<std::string, int> by_tag_;
-  std::vector<int> subobjects_;
+  std::multimap<std::string, int> spreadable_;  // by the name of the first field
 };
 
 }  // namespace

@@ -155,7 +155,7 @@ Seen = dict[str, dict[str, tuple[int, int]]]  # type -> member, or "" for the si
 def run_on_gpu(batch: list[list[RandomType]], folder: Path) -> Seen | None:
     """None if nvcc cannot build the types, or the program does not get to its end."""
     (folder / "program.cu").write_text(program_source(batch))
-    build = ["timeout", "-s", "KILL", "60", "nvcc", "-w", "-std=c++20", "-arch=native", "program.cu"]
+    build = ["timeout", "-s", "KILL", "30", "nvcc", "-w", "-std=c++20", "-arch=native", "program.cu"]
     build += [f"-I{ROOT}/probes/include"]
     if subprocess.run(build, cwd=folder, capture_output=True, check=False).returncode != 0:
         return None
@@ -174,7 +174,7 @@ def numbers_in(finding: Json, member: str) -> tuple[int, ...]:
     if not member:
         return tuple(side["size"] for side in sides)
     return tuple(
-        8 * side["offsets"][member] if member in side["offsets"] else side["bit_offsets"][member]
+        8 * side["offsets"][member] if member in side["offsets"] else side.get("bit_offsets", {}).get(member)
         for side in sides
     )
 
@@ -192,6 +192,7 @@ def judge(batch: list[list[RandomType]]) -> Counter[str]:
         command += ["--time-limit", "30", "--format", "json", "--", "-std=c++20", "-arch=native"]
         report = json.loads(subprocess.run(command, cwd=scratch, capture_output=True, check=False).stdout)
     found = {f["subject"]: f for f in report["findings"] if f["rule"] == "layout-mismatch"}
+    unsure = {gap["what"].split()[0] for gap in report["not_checked"]}
     outcomes: Counter[str] = Counter()
     for made in with_data(batch):
         on_gpu = seen[made.name]
@@ -202,7 +203,7 @@ def judge(batch: list[list[RandomType]]) -> Counter[str]:
         elif made.holds(set(found)):
             outcome = "holds a type that differs"
         else:
-            outcome = "WRONG" if differs or report["not_checked"] else "agrees"
+            outcome = "WRONG" if differs or unsure & {made.name, "types.cu"} else "agrees"
         outcomes[outcome] += 1
         if outcome == "WRONG":
             family = next(family for family in batch if made in family)

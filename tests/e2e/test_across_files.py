@@ -53,6 +53,18 @@ class AcrossFiles(ProjectTest):
         self.write("main.cpp", other + "int main() { Body b{}; return b.id; }\n")
         self.assertEqual(verdicts(self.check_project()), [])
 
+    def test_two_programs_with_the_same_names(self) -> None:
+        other = "struct Body { int id; double mass; };\n"
+        self.write("other.cu", other + LAUNCH)
+        self.write("other_main.cpp", other + CALLER)
+        self.write_database(
+            "nvcc -c step.cu -o one.dir/step.o",
+            "g++ -c main.cpp -o one.dir/main.o",
+            "nvcc -c other.cu -o two.dir/other.o",
+            "g++ -c other_main.cpp -o two.dir/main.o",
+        )
+        self.assertEqual(self.check_project(exit_code=0)["findings"], [])
+
     def test_shards_merge_into_what_one_run_gives(self) -> None:
         self.write_database("nvcc -c step.cu", "g++ -DREAL=double -c main.cpp")
         whole = self.check_project(exit_code=1)

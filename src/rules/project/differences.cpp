@@ -29,29 +29,46 @@ bool reaches(const HostFacts& facts, const std::string& from, const std::string&
                                std::ranges::any_of(record->points_to, leads_there));
 }
 
-// Whether `caller` uses a function of `callee`'s whose signature leads to the type.
-bool calls_with(const ProjectUnit& caller, const ProjectUnit& callee, const std::string& type) {
-  std::set<std::string> seen;
-  return std::ranges::any_of(callee.scan.host.functions, [&](const ExportedFunction& function) {
-    return std::ranges::binary_search(caller.scan.host.undefined_symbols, function.symbol) &&
-           std::ranges::any_of(function.types, [&](const std::string& name) {
-             return reaches(callee.scan.host, name, type, seen);
-           });
-  });
-}
+// Which file's function a call ends up in, as far as the project tells.
+class CallGraph {
+ public:
+  explicit CallGraph(const Project& project) {
+    for (const ProjectUnit& unit : project) {
+      for (const ExportedFunction& function : unit.scan.host.functions) {
+        definers_[function.symbol].insert(unit.command.file);
+      }
+    }
+  }
 
-bool calls_any(const ProjectUnit& caller, const ProjectUnit& callee) {
-  return std::ranges::any_of(callee.scan.host.functions, [&](const ExportedFunction& function) {
-    return std::ranges::binary_search(caller.scan.host.undefined_symbols, function.symbol);
-  });
-}
+  // With a `type`, only a function whose signature leads to it counts.
+  bool either_calls(const ProjectUnit& left, const ProjectUnit& right,
+                    const std::string& type = "") const {
+    return calls(left, right, type) || calls(right, left, type);
+  }
+
+ private:
+  bool calls(const ProjectUnit& caller, const ProjectUnit& callee, const std::string& type) const {
+    const bool in_one_target = !caller.target.empty() && caller.target == callee.target;
+    std::set<std::string> seen;
+    const auto leads_to_type = [&](const std::string& name) {
+      return reaches(callee.scan.host, name, type, seen);
+    };
+    return std::ranges::any_of(callee.scan.host.functions, [&](const ExportedFunction& function) {
+      // Two programs may each have their own function of one name.
+      return std::ranges::binary_search(caller.scan.host.undefined_symbols, function.symbol) &&
+             (in_one_target || definers_.at(function.symbol).size() == 1) &&
+             (type.empty() || std::ranges::any_of(function.types, leads_to_type));
+    });
+  }
+
+  std::map<std::string_view, std::set<std::string_view>> definers_;
+};
 
 // A database may hold many programs, with like-named types and one header built two ways.
-bool share_objects(const Holding& crossing, const Holding& other) {
+bool share_objects(const CallGraph& calls, const Holding& crossing, const Holding& other) {
   const ProjectUnit& left = *crossing.first;
   const ProjectUnit& right = *other.first;
-  const std::string& name = crossing.second->name;
-  if (calls_with(left, right, name) || calls_with(right, left, name)) return true;
+  if (calls.either_calls(left, right, crossing.second->name)) return true;
   if (crossing.second->location.file != other.second->location.file) return false;
   if (!left.target.empty() && left.target == right.target) return true;
   const auto has_main = [](const ProjectUnit& unit) {
@@ -59,7 +76,7 @@ bool share_objects(const Holding& crossing, const Holding& other) {
   };
   const bool may_be_one_program =
       left.target.empty() && right.target.empty() && !(has_main(left) && has_main(right));
-  return may_be_one_program || calls_any(left, right) || calls_any(right, left);
+  return may_be_one_program || calls.either_calls(left, right);
 }
 
 // Where a file is built several ways, each way has its partner: in its own target, if that is
@@ -137,6 +154,7 @@ std::vector<FileDifference> file_differences(const Project& project) {
     });
   });
 
+  const CallGraph calls(project);
   std::vector<FileDifference> differences;
   std::set<std::pair<std::string, Location>> reported;
   for (const ProjectUnit& unit : project) {
@@ -151,8 +169,8 @@ std::vector<FileDifference> file_differences(const Project& project) {
         if (!member || other.first->command.file == unit.command.file) continue;
         const FileDifference difference{&unit,       &type,        crossing.second,
                                         other.first, other.second, *member};
-        if (!reported.contains({type.name, type.location}) && share_objects(crossing, other) &&
-            !has_agreeing_variant(all, crossing, other) &&
+        if (!reported.contains({type.name, type.location}) &&
+            share_objects(calls, crossing, other) && !has_agreeing_variant(all, crossing, other) &&
             !has_agreeing_variant(all, other, crossing) && !holds_differing_record(difference)) {
           reported.emplace(type.name, type.location);
           differences.push_back(difference);
