@@ -47,11 +47,12 @@ class CatalogReader {
     }
     add_words(file["words"]);
     catalog_.prefix = fmt::format("^(?:{})+", any_of(file["prefixes"]));
+    catalog_.success = any_of(file["success"]);
     for (const auto& [name, patterns] : table_of(file["kinds"])) {
-      const auto kind =
-          static_cast<LineKind>(position_in({"plain", "wrapper", "failure", "exception", "warning",
-                                             "link_error", "compile_error", "quote"},
-                                            name.str()));
+      const auto kind = static_cast<LineKind>(
+          position_in({"plain", "suspect", "chatter", "wrapper", "failure", "exception", "warning",
+                       "link_error", "compile_error", "quote"},
+                      name.str()));
       catalog_.kinds.push_back({kind, any_of(TomlNode(patterns))});
     }
     catalog_.tables = read_tables(file["value"]);

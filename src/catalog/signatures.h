@@ -25,6 +25,8 @@ enum class Strength {
 // What a line is when no signature knows it. Of several that match, the last here holds.
 enum class LineKind {
   plain,
+  suspect,    // worded like a failure, but builds that succeed print such lines too
+  chatter,    // progress and context, which is plain however it is worded
   wrapper,    // repeats that something else failed: make, ninja, pip
   failure,    // a failure that may well be the result of another
   exception,  // a failure with a cause of its own, outside the build
@@ -79,6 +81,7 @@ struct KindPattern {
 struct Catalog {
   std::vector<std::string> words;  // a line with none of these is never looked at
   std::string prefix;              // what CI systems and launchers put before a line
+  std::string success;             // how the log of a build that worked ends
   std::vector<KindPattern> kinds;
   std::vector<ValueTable> tables;  // for every rule
   std::vector<Signature> signatures;

@@ -147,9 +147,10 @@ class TextWriter {
 
   void gaps(const Report& report) {
     if (!report.not_checked.empty()) line();
+    const char* const title = report.command == "explain" ? "unknown cause" : "not checked";
     for (const auto& [what, why] : report.not_checked) {
       const std::size_t end = std::min(why.find('\n'), why.size());
-      line(fmt::format("{}: {}: {}", paint(Ink::yellow, "not checked"), printable(what),
+      line(fmt::format("{}: {}: {}", paint(Ink::yellow, title), printable(what),
                        printable(trim(why.substr(0, end)))));
       if (end + 1 < why.size()) quoted(paint(Ink::blue, "   |") + " ", why.substr(end + 1));
     }

@@ -60,6 +60,9 @@ std::string verdict_of(const Report& report) {
   if (status == Status::findings) {
     return fmt::format("Failed: {}{}.", counts, report.not_checked.empty() ? "" : "; " + gaps);
   }
+  if (status == Status::incomplete && report.command == "explain") {
+    return "Cause unknown: the log shows a failure that no rule explains.";
+  }
   if (status == Status::incomplete) {
     return fmt::format("Incomplete: {}{}.", gaps, counts.empty() ? "" : "; " + counts);
   }

@@ -32,7 +32,8 @@ struct Digest {
   std::vector<Event> events;  // in order: the first few of each signature and of each kind
   std::int64_t lines = 0;
   std::int64_t failure_lines = 0;
-  std::int64_t stopped_at = 0;  // the line after which errors were no longer looked for, if any
+  bool ends_in_success = false;  // after its last event
+  std::int64_t stopped_at = 0;   // the line after which errors were no longer looked for, if any
 };
 
 }  // namespace cuda_doctor::logs

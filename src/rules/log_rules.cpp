@@ -65,10 +65,17 @@ const Event* first_real_error(const Digest& digest) {
     if (has_strength(e, Strength::warning)) return 0;
     if (e.is_build_error()) return 4;
     if (e.kind == LineKind::exception) return 3;
-    return e.kind == LineKind::wrapper ? 1 : 2;
+    return e.kind == LineKind::wrapper || e.kind == LineKind::suspect ? 1 : 2;
   };
   const auto best = std::ranges::max_element(digest.events, {}, weight);
   return best == digest.events.end() ? nullptr : &*best;
+}
+
+// A build that worked may have looked for tools in vain, or warned of a GPU that it did not need.
+bool succeeded_with_noise(const Digest& digest) {
+  return digest.ends_in_success && std::ranges::all_of(digest.events, [](const Event& e) {
+           return e.kind <= LineKind::suspect || has_strength(e, Strength::warning);
+         });
 }
 
 // Parallel jobs fail for their own reasons, while at run time one error brings on the rest.
@@ -106,7 +113,7 @@ std::vector<Finding> findings_for(const Digest& digest, const Event& root) {
 Verdict judge(const Digest& digest) {
   Verdict verdict;
   const Event* first_error = first_real_error(digest);
-  if (!first_error) return verdict;
+  if (!first_error || succeeded_with_noise(digest)) return verdict;
   verdict.first_error = *first_error;
   const Event* unknown = first_unknown_build_error(digest);
   if (const Event* root = root_cause(digest, unknown)) {
@@ -131,10 +138,10 @@ Report explain(const Digest& digest, const std::string& path) {
   if (digest.stopped_at > 0) report.sections["searched_to_line"] = digest.stopped_at;
   if (verdict.unknown) {
     std::string text;
-    for (const QuotedLine& line : verdict.unknown->lines) text += " " + line.text;
+    for (const QuotedLine& line : verdict.unknown->lines) text += "\n" + line.text;
     report.not_checked.push_back(
         {fmt::format("{}:{}", path == "-" ? "<stdin>" : path, verdict.unknown->number()),
-         "unknown failure: no rule explains the first real error:" + text});
+         "no rule knows this failure; its first real error is:" + text});
   }
   return report;
 }

@@ -73,6 +73,9 @@ class RealTools(DoctorTest):
         report = self.report("explain", log, exit_code=3)
         self.assertEqual(problems(report), [])
         self.assertIn("threadIndex", report["not_checked"][0]["why"])
+        text = self.doctor("explain", log).stdout
+        self.assertRegex(text, r"^Cause unknown: ")
+        self.assertRegex(text, r"\| k\.cu.*threadIndex")
 
 
 class Input(DoctorTest):

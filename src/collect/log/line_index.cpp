@@ -72,7 +72,8 @@ std::vector<std::pair<std::string, Candidate>> signature_entries(bool warnings_o
 LineKind kind_of(std::string_view text) {
   static const PatternSet kinds(kind_entries(), 8 * kMebibyte);
   const std::vector<LineKind> found = kinds.matching(text);
-  return found.empty() ? LineKind::plain : std::ranges::max(found);
+  const LineKind kind = found.empty() ? LineKind::plain : std::ranges::max(found);
+  return kind == LineKind::chatter ? LineKind::plain : kind;
 }
 
 std::vector<Candidate> candidates_for(std::string_view text, LineKind kind) {

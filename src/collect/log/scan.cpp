@@ -17,6 +17,8 @@ constexpr std::size_t kMarginBytes = 32 << 10;  // of text at hand on either sid
 constexpr int kSurroundingLines = 200;
 // After `CMake Error at ...:` the message is read whatever its words.
 constexpr int kLinesAfterHeadline = 6;
+// pip and the shell may add a few lines after the one that reports success.
+constexpr int kClosingLines = 6;
 constexpr int kEventsOfOneSort = 8;
 // What follows so many errors is not the root cause.
 constexpr int kMostErrors = 2000;
@@ -46,10 +48,24 @@ class Scanner {
 
   Digest finish(std::string_view last_text) {
     digest_.lines = line_feeds_ + (last_text.empty() || last_text.ends_with('\n') ? 0 : 1);
+    digest_.ends_in_success = ends_in_success(last_text);
     return std::move(digest_);
   }
 
  private:
+  bool ends_in_success(std::string_view text) const {
+    const std::size_t last = text.find_last_not_of("\r\n");
+    if (last == std::string_view::npos) return false;
+    Excerpt end(text, line_around(text, last),
+                line_feeds_ + 1 - count_line_feeds(text.substr(last)));
+    for (int offset = 0; offset > -kClosingLines && end.at(offset); --offset) {
+      if (RE2::PartialMatch(end.at(offset)->text, compiled(catalog().success))) {
+        return end.number_of(offset) > last_line_;
+      }
+    }
+    return false;
+  }
+
   std::size_t next_line(std::string_view text, std::size_t from, std::size_t to) {
     static const WordFinder words(catalog().words);
     if (lines_to_follow_ == 0) return words.find(text, from, to);
