@@ -1,6 +1,7 @@
 #include "layout/raise_classes.h"
 
 #include <algorithm>
+#include <span>
 #include <unordered_map>
 
 #include "layout/type_names.h"
@@ -17,6 +18,10 @@ bool holds_no_data(const LoweredField& field) {
          (field.name.empty() && field.bit_width >= 0);
 }
 
+bool is_named_data(const LoweredField& field) {
+  return !field.name.empty() && !holds_no_data(field);
+}
+
 Field::Role role_of_lowered(std::string_view name) {
   if (name.starts_with("__b_")) return Field::Role::base;
   return name.starts_with("__v_") ? Field::Role::virtual_base : Field::Role::member;
@@ -30,7 +35,7 @@ class ClassRaiser {
       if (!lowered.is_defined) continue;
       by_tag_[lowered.tag] = index;
       // A class that is spread only as a member has no struct without its tail padding.
-      const auto first = std::ranges::find_if_not(lowered.fields, holds_no_data);
+      const auto first = std::ranges::find_if(lowered.fields, is_named_data);
       if (first == lowered.fields.end()) continue;
       if (lowered.tag.starts_with(kSubobjectPrefix) || lowered.fields.back().is_padding() ||
           lowered.fields.back().bit_width >= 0) {
@@ -84,7 +89,7 @@ class ClassRaiser {
       while (next < lowered.fields.size() && holds_no_data(lowered.fields[next])) ++next;
       if (next == lowered.fields.size()) return 0;
       const LoweredField& found = lowered.fields[next++];
-      const bool same_name = wanted.name.empty() || found.name == prefix + wanted.name;
+      const bool same_name = found.name == (wanted.name.empty() ? "" : prefix + wanted.name);
       if (!same_name || found.type.name != wanted.type.name ||
           found.type.count != wanted.type.count) {
         return 0;
@@ -95,8 +100,11 @@ class ClassRaiser {
 
   // `__b_4Base_x, __b_4Base_y` are one base, and `__m_x, __m_y` one [[no_unique_address]] member.
   std::size_t gather_spread(const LoweredStruct& lowered, std::size_t at, Field& field) const {
-    const std::string& name = lowered.fields[at].name;
-    if (!name.starts_with("__")) return 0;
+    // An anonymous union gets no prefix, so the first field with a name tells.
+    const auto named = std::ranges::find_if(std::span(lowered.fields).subspan(at), is_named_data);
+    if (named == std::span(lowered.fields).end() || !named->name.starts_with("__")) return 0;
+    const std::string& name = named->name;
+    const Field::Role role = role_of_lowered(name);
     std::size_t longest = 0;
     for (std::size_t cut = name.find('_', 3); cut != std::string::npos;
          cut = name.find('_', cut + 1)) {
@@ -104,13 +112,13 @@ class ClassRaiser {
       const auto [first, last] = spreadable_.equal_range(name.substr(cut + 1));
       for (auto candidate = first; candidate != last; ++candidate) {
         const LoweredStruct& part = source_.structs[candidate->second];
-        const bool may_be_it = field.role == Field::Role::member ||
+        const bool may_be_it = role == Field::Role::member ||
                                part.tag + "_" == std::string(kSubobjectPrefix) + prefix.substr(4);
         const std::size_t length =
             may_be_it && &part != &lowered ? repeated_length(lowered, at, part, prefix) : 0;
         if (length <= longest) continue;
         longest = length;
-        field = {field.role,
+        field = {role,
                  prefix.substr(2, prefix.size() - 3),
                  {TypeUse::Kind::record, "", 0, candidate->second}};
       }
@@ -120,7 +128,7 @@ class ClassRaiser {
 
   LoweredSource& source_;
   std::unordered_map<std::string, int> by_tag_;
-  std::multimap<std::string, int> spreadable_;  // by the name of the first field
+  std::multimap<std::string, int> spreadable_;  // by the first named field
 };
 
 }  // namespace
