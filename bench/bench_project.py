@@ -51,7 +51,9 @@ def build_seconds(entry: Entry, output: Path) -> float:
             arguments[arguments.index(flag) + 1] = str(path)
     if "-o" not in arguments:
         arguments += ["-o", str(output)]
-    return measure(arguments, directory=Path(entry.directory), environment={"CCACHE_DISABLE": "1"}).cpu
+    return measure(
+        arguments, directory=Path(entry.directory), environment={"CCACHE_DISABLE": "1"}
+    ).cpu
 
 
 def check_command(doctor: Path, folder: Path, *more: str) -> list[str | Path]:
@@ -64,7 +66,7 @@ def check(doctor: Path, folder: Path, *more: str) -> Usage:
 
 
 def editable_copy(entry: Entry, folder: Path) -> Entry:
-    """A source in `folder` that includes the entry's, so that the project itself is never edited."""
+    """A source in `folder` that includes the entry's, so that the project is never edited."""
     copy = folder / f"editable-{Path(entry.file).name}"
     copy.write_text(f'#include "{entry.file}"\n')
     is_source = [os.path.join(entry.directory, word) == entry.file for word in entry.arguments]
@@ -105,7 +107,8 @@ struct Params{name} : Tagged {{ Grid grid; float weights[{kernel % 7 + 2}]; unsi
 __global__ void step{name}(Params{name} p, Particle* particles) {{
   Particle& own = particles[blockIdx.x * blockDim.x + threadIdx.x];
 #pragma unroll
-  for (int i = 0; i < 8; ++i) own.x += sinf(own.y * p.weights[i % 2]) / powf(p.grid.step, i + p.mode);
+  for (int i = 0; i < 8; ++i)
+    own.x += sinf(own.y * p.weights[i % 2]) / powf(p.grid.step, i + p.mode);
 }}
 void launch{name}(Params{name} p, Particle* particles) {{ step{name}<<<1, 64>>>(p, particles); }}
 """
@@ -122,7 +125,9 @@ def generate_project(folder: Path, files: int, kernels: int) -> Path:
     for file in range(files):
         (folder / f"{file}.cu").write_text(generated_source(file, kernels))
     sources = [str(folder / f"{file}.cu") for file in range(files)]
-    write_database(folder, [Entry(str(folder), source, ["nvcc", "-O3", "-c", source]) for source in sources])
+    write_database(
+        folder, [Entry(str(folder), source, ["nvcc", "-O3", "-c", source]) for source in sources]
+    )
     return folder
 
 

@@ -31,9 +31,13 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--doctor", type=Path, required=True, help="the program to measure")
     parser.add_argument("--only", action="append", choices=list(SUITES), help="may be repeated")
-    parser.add_argument("-p", "--build-dir", type=Path, help="measure `check -p` on this project instead")
+    parser.add_argument(
+        "-p", "--build-dir", type=Path, help="measure `check -p` on this project instead"
+    )
     parser.add_argument("--sample", type=int, default=12, help="how many of its .cu files")
-    parser.add_argument("--goal", type=float, default=0.7, help="its cold check, as a share of its build")
+    parser.add_argument(
+        "--goal", type=float, default=0.7, help="its cold check, as a share of its build"
+    )
     return parser.parse_args()
 
 
@@ -41,7 +45,8 @@ def table_line(row: Row) -> str:
     baseline = f"{row.baseline}: {row.baseline_value:.3g} {row.unit}" if row.baseline else ""
     ratio = f"{row.ratio:.2g}" if row.baseline else ""
     verdict = "met" if row.ratio <= row.goal else "**missed**"
-    return f"| {row.work} | {row.value:.3g} {row.unit} | {baseline} | {ratio} | {row.goal:.3g} | {verdict} |"
+    cells = [row.work, f"{row.value:.3g} {row.unit}", baseline, ratio, f"{row.goal:.3g}", verdict]
+    return f"| {' | '.join(cells)} |"
 
 
 def main() -> int:

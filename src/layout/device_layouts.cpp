@@ -63,7 +63,8 @@ bool LayoutQuestions::ask_about(std::size_t index, bool in_full) {
     const std::string expression = member_expression(type, member);
     AskedMember& entry = asked.members.emplace_back(AskedMember{member});
     if (member.field->bit_width > 0) {
-      entry.offset = measurement_.ask_bit_offset(expression, member.bit_offset / 8);
+      const std::int64_t expected = has_twin ? twin->second.bit_offset : member.bit_offset;
+      entry.offset = measurement_.ask_bit_offset(expression, expected / 8);
       continue;
     }
     entry.offset = measurement_.ask_offset(expression);

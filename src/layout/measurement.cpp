@@ -176,17 +176,22 @@ bool Measurement::drop_rejected_lines(std::string_view compiler_output) {
 
 std::map<Measurement::Question, std::int64_t> Measurement::read_answers(std::string_view ptx) {
   static const RE2 kConstant(R"(\s*mov\.[bsu]64\s+(%\w+), (-?\d+);)", RE2::Latin1);
+  static const RE2 kWrite(R"(^\s*(?:@\S+ )?[a-z][\w.]*\s+(%\w+),)", RE2::Latin1);
   static const RE2 kAnswer(R"(\s*// answer (\d+) (\S+))", RE2::Latin1);
   std::map<std::string, std::int64_t> registers;
+  std::set<std::string> written;
   std::map<Question, std::int64_t> answers;
-  const std::size_t start = std::min(ptx.find("__cuda_doctor_measure"), ptx.size());
+  const std::size_t start = std::min(ptx.find(".entry _Z21__cuda_doctor_measure"), ptx.size());
   for (const std::string_view line : split_lines(ptx.substr(start))) {
     const re2::StringPiece text(line.data(), line.size());
     std::string name;
     std::int64_t value = 0;
     Question question = 0;
-    if (line == "}") registers.clear();
+    if (line == "}") break;
     if (RE2::FullMatch(text, kConstant, &name, &value)) registers[name] = value;
+    // A register that is written twice depends on a branch.
+    if (RE2::PartialMatch(text, kWrite, &name) && !written.insert(name).second)
+      registers.erase(name);
     if (RE2::FullMatch(text, kAnswer, &question, &name) && registers.contains(name)) {
       answers[question] = registers[name];
     }

@@ -11,7 +11,9 @@ ONLY_SOURCES = ("--no-probes", "--gpu", "off")
 SOURCE_SUFFIXES = (".cu", ".cpp", ".c")
 
 KERNEL = '#include "params.h"\n__global__ void use(Params p, int* out) { *out = p.last; }\n'
-AGREEING = "struct Params {\n  char first;\n#ifdef __CUDA_ARCX__\n  int more;\n#endif\n  int last;\n};\n"
+AGREEING = (
+    "struct Params {\n  char first;\n#ifdef __CUDA_ARCX__\n  int more;\n#endif\n  int last;\n};\n"
+)
 DIFFERING = AGREEING.replace("ARCX", "ARCH")  # of the same length
 
 

@@ -1,10 +1,11 @@
 """A seeded generator of random types, and a judge of the tool's verdicts against a real GPU.
 
-usage: random_types.py [COUNT [SEED]]     needs nvcc and a GPU; CUDA_DOCTOR names the tool
+It needs nvcc and a GPU; CUDA_DOCTOR names the tool.
 """
 
 from __future__ import annotations
 
+import argparse
 import json
 import os
 import random
@@ -76,14 +77,20 @@ class Generator:
     def struct(self, earlier: list[RandomType], empty: bool) -> RandomType:
         made = RandomType(self.fresh("T"))
         bases = self.bases(made, [other for other in earlier if not (empty and other.members)])
-        body = [] if empty else [self.member(made, earlier) for _ in range(self.random.randint(1, 4))]
+        body = (
+            [] if empty else [self.member(made, earlier) for _ in range(self.random.randint(1, 4))]
+        )
         if not empty and not made.members:
             body.append(f"int {self.data(made)};")
         if self.chance(0.4):
-            body.append(f"__host__ __device__ {made.name}() {{}}")  # lets its tail padding be reused
+            body.append(
+                f"__host__ __device__ {made.name}() {{}}"
+            )  # lets its tail padding be reused
         attribute = ""
         if not empty and self.chance(0.15):
-            attribute = self.random.choice(["__attribute__((packed)) ", "__attribute__((aligned(16))) "])
+            attribute = self.random.choice(
+                ["__attribute__((packed)) ", "__attribute__((aligned(16))) "]
+            )
         made.source = f"struct {attribute}{made.name}{bases} {{ {' '.join(body)} }};\n"
         if not empty and self.chance(0.1):
             step = self.random.choice([1, 2, 4])
@@ -155,14 +162,26 @@ Seen = dict[str, dict[str, tuple[int, int]]]  # type -> member, or "" for the si
 def run_on_gpu(batch: list[list[RandomType]], folder: Path) -> Seen | None:
     """None if nvcc cannot build the types, or the program does not get to its end."""
     (folder / "program.cu").write_text(program_source(batch))
-    build = ["timeout", "-s", "KILL", "30", "nvcc", "-w", "-std=c++20", "-arch=native", "program.cu"]
+    build = [
+        "timeout",
+        "-s",
+        "KILL",
+        "30",
+        "nvcc",
+        "-w",
+        "-std=c++20",
+        "-arch=native",
+        "program.cu",
+    ]
     build += [f"-I{ROOT}/probes/include"]
     if subprocess.run(build, cwd=folder, capture_output=True, check=False).returncode != 0:
         return None
     output = subprocess.run([folder / "a.out"], capture_output=True, text=True, check=False).stdout
     seen: Seen = {}
     current: dict[str, tuple[int, int]] = {}
-    for kind, name, host, device in re.findall(r"(type|member) (\w+): host (\S+), device (\S+)", output):
+    for kind, name, host, device in re.findall(
+        r"(type|member) (\w+): host (\S+), device (\S+)", output
+    ):
         if kind == "type":
             current = seen[name] = {}
         current["" if kind == "type" else name] = (int(host), int(device))
@@ -174,7 +193,9 @@ def numbers_in(finding: Json, member: str) -> tuple[int, ...]:
     if not member:
         return tuple(side["size"] for side in sides)
     return tuple(
-        8 * side["offsets"][member] if member in side["offsets"] else side.get("bit_offsets", {}).get(member)
+        8 * side["offsets"][member]
+        if member in side["offsets"]
+        else side.get("bit_offsets", {}).get(member)
         for side in sides
     )
 
@@ -186,11 +207,14 @@ def judge(batch: list[list[RandomType]]) -> Counter[str]:
         if seen is None:
             if len(batch) == 1:
                 return Counter({"nvcc cannot build or run": len(with_data(batch))})
-            return judge(batch[: len(batch) // 2]) + judge(batch[len(batch) // 2:])
+            half = len(batch) // 2
+            return judge(batch[:half]) + judge(batch[half:])
         Path(scratch, "types.cu").write_text(kernel_source(batch))
         command = [DOCTOR, "check", "types.cu", "--no-probes", "--no-cache", "--gpu", "off"]
         command += ["--time-limit", "30", "--format", "json", "--", "-std=c++20", "-arch=native"]
-        report = json.loads(subprocess.run(command, cwd=scratch, capture_output=True, check=False).stdout)
+        report = json.loads(
+            subprocess.run(command, cwd=scratch, capture_output=True, check=False).stdout
+        )
     found = {f["subject"]: f for f in report["findings"] if f["rule"] == "layout-mismatch"}
     unsure = {gap["what"].split()[0] for gap in report["not_checked"]}
     outcomes: Counter[str] = Counter()
@@ -220,7 +244,9 @@ def judge_many(count: int, seed: int) -> Counter[str]:
 
 
 if __name__ == "__main__":
-    numbers = [int(word) for word in sys.argv[1:]]
-    totals = judge_many(*(numbers + [1000, 1][len(numbers):]))
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--count", type=int, default=1000)
+    parser.add_argument("--seed", type=int, default=1)
+    totals = judge_many(**vars(parser.parse_args()))
     print(dict(totals))
     sys.exit(1 if totals["WRONG"] else 0)

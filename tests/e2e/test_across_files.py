@@ -23,7 +23,9 @@ class AcrossFiles(ProjectTest):
         self.write("main.cpp", '#include "body.h"\n' + CALLER)
 
     def test_a_macro_that_one_target_lacks(self) -> None:
-        self.write_database("nvcc -DREAL=double -c step.cu -o lib.dir/s.o", "g++ -DOTHER -c main.cpp -o app.dir/m.o")
+        self.write_database(
+            "nvcc -DREAL=double -c step.cu -o lib.dir/s.o", "g++ -DOTHER -c main.cpp -o app.dir/m.o"
+        )
         report = self.check_project(exit_code=1)
         self.assertEqual(verdicts(report), ACROSS)
         fix = problems(report)[0]["fixes"][0]

@@ -59,7 +59,9 @@ class Cache(ProjectTest):
             self.run_check(0)
 
     def test_a_header_that_was_only_looked_for(self) -> None:
-        self.header.write_text(f'#if __has_include("sub/tuned.h")\n{DIFFERING}#else\n{AGREEING}#endif\n')
+        self.header.write_text(
+            f'#if __has_include("sub/tuned.h")\n{DIFFERING}#else\n{AGREEING}#endif\n'
+        )
         self.warm_up()
         self.write("first/sub/tuned.h", "")
         self.run_check(1)
@@ -112,7 +114,9 @@ class Cache(ProjectTest):
         command = [DOCTOR, "check", "-p", ".", *ONLY_SOURCES]
         time.sleep(0.05)
         runs = [
-            subprocess.Popen(command, cwd=self.folder, env=self.environment, stdout=subprocess.DEVNULL)
+            subprocess.Popen(
+                command, cwd=self.folder, env=self.environment, stdout=subprocess.DEVNULL
+            )
             for _ in range(3)
         ]
         while not self.calls.exists():

@@ -25,8 +25,8 @@ class CrossingTypes(ProjectTest):
             struct Holder { Pointed** rows; };
             struct Header { int size; };
             template <class T> struct Buffer { T items[2]; };
-            __global__ void use(Holder h, const char* bytes, Header* header, Buffer<Element>* buffer,
-                                Base* base, Local local, int* out) {
+            __global__ void use(Holder h, const char* bytes, Header* header,
+                                Buffer<Element>* buffer, Base* base, Local local, int* out) {
               Copied copied;
               memcpy(&copied, bytes, sizeof copied);
               *out = managed.last + app::tables[1][1].last + h.rows[0]->last + copied.last +
@@ -62,7 +62,9 @@ class CrossingTypes(ProjectTest):
 
     def test_a_cast_type_that_only_another_file_fills(self) -> None:
         self.write("params.h", DIFFERING)
-        self.write("a.cu", '#include "params.h"\n__global__ void k(void* p) { ((Params*)p)->last = 1; }')
+        self.write(
+            "a.cu", '#include "params.h"\n__global__ void k(void* p) { ((Params*)p)->last = 1; }'
+        )
         self.write("b.cpp", '#include "params.h"\nvoid* make() { static Params p; return &p; }')
         self.write_database("nvcc -c a.cu", "g++ -c b.cpp")
         self.assertEqual(verdicts(self.check_project()), [("layout-mismatch", "Params")])
@@ -101,7 +103,9 @@ class CrossingTypes(ProjectTest):
             "-Xcompiler",
             "-fshort-enums",
         )
-        self.assertCountEqual([name for _, name in verdicts(report)], ["Mode", "long double", "Cell"])
+        self.assertCountEqual(
+            [name for _, name in verdicts(report)], ["Mode", "long double", "Cell"]
+        )
 
     def test_lambdas_that_capture_something_else_on_the_device(self) -> None:
         report = self.check_source(
@@ -122,7 +126,10 @@ class CrossingTypes(ProjectTest):
         )
         self.assertCountEqual(
             verdicts(report),
-            [("layout-mismatch", "lambda at case.cu:3"), ("layout-mismatch", "lambda at case.cu:11")],
+            [
+                ("layout-mismatch", "lambda at case.cu:3"),
+                ("layout-mismatch", "lambda at case.cu:11"),
+            ],
         )
 
     def test_a_template_that_only_the_host_instantiates(self) -> None:
@@ -147,7 +154,9 @@ class CrossingTypes(ProjectTest):
             struct Sharing : A { Inner first; };
             struct Shape { __host__ __device__ virtual int area() { return side; } int side; };
             struct Owner { std::vector<int> items; int count; };
-            __global__ void use(TwoEmpty, Sharing, Inner, Shape* s, Owner* o) { o->count = s->area(); }
+            __global__ void use(TwoEmpty, Sharing, Inner, Shape* s, Owner* o) {
+              o->count = s->area();
+            }
             """,
             exit_code=0,
         )
@@ -167,7 +176,8 @@ class CrossingTypes(ProjectTest):
         for name in "ab":
             self.write(
                 f"{name}.cu",
-                f'#include "params.h"\nstruct Outer {{ Params p[2]; }};\n__global__ void {name}(Outer) {{}}\n',
+                f'#include "params.h"\nstruct Outer {{ Params p[2]; }};\n'
+                f"__global__ void {name}(Outer) {{}}\n",
             )
         self.write_database("nvcc -c a.cu", "nvcc -c b.cu")
         report = self.check_project(exit_code=1)
@@ -181,7 +191,9 @@ class CrossingTypes(ProjectTest):
 
     def test_clang_as_the_host_compiler(self) -> None:
         clang = self.require("clang++")
-        source = DIFFERING + "struct Bits { int a : 3, b : 9; };\n__global__ void use(Params, Bits) {}"
+        source = (
+            DIFFERING + "struct Bits { int a : 3, b : 9; };\n__global__ void use(Params, Bits) {}"
+        )
         report = self.check_source(source, "-ccbin", clang, "-allow-unsupported-compiler")
         self.assertEqual(verdicts(report), [("layout-mismatch", "Params")])
         self.assertEqual(report["summary"]["types"], 2)

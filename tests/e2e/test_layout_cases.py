@@ -44,7 +44,8 @@ CAUSES = {
 def essence(report: Json) -> list[object]:
     keys = ("host", "device", "first_different_member", "cause")
     return [
-        (f["rule"], f["subject"], [f["evidence"].get(key) for key in keys]) for f in report["findings"]
+        (f["rule"], f["subject"], [f["evidence"].get(key) for key in keys])
+        for f in report["findings"]
     ]
 
 
@@ -82,12 +83,17 @@ class LayoutCases(ProjectTest):
             for nvcc in others or [self.nvcc]:
                 with self.subTest(case=source.name, nvcc=nvcc):
                     case = self.prepare(source)
-                    if "eigen3" in case.get("needs", []) and not Path("/usr/include/eigen3").exists():
+                    if (
+                        "eigen3" in case.get("needs", [])
+                        and not Path("/usr/include/eigen3").exists()
+                    ):
                         self.require("the Eigen headers")
                     fast = self.check_project("--no-cache", "--nvcc", nvcc)
                     plain = self.check_project("--no-cache", "--nvcc", nvcc, "--plain-nvcc")
                     self.assertEqual(essence(fast), essence(plain))
                     version = fast["environment"]["toolkits"][0]["version"].split(".")
-                    if source.name == "no-unique-address-functor" and list(map(int, version[:2])) >= [13, 2]:
+                    if source.name == "no-unique-address-functor" and list(
+                        map(int, version[:2])
+                    ) >= [13, 2]:
                         case["expect"] = []
                     self.assert_expected(source.name, case, fast)

@@ -20,7 +20,10 @@ class ProjectInput(ProjectTest):
 
     def test_a_cmake_project_with_spaces_and_accents(self) -> None:
         self.require("cmake")
-        self.write("mön projet/in clude/params.h", b"\xef\xbb\xbf" + DIFFERING.replace("\n", "\r\n").encode())
+        self.write(
+            "mön projet/in clude/params.h",
+            b"\xef\xbb\xbf" + DIFFERING.replace("\n", "\r\n").encode(),
+        )
         self.write("mön projet/a b.cu", KERNEL)
         self.write(
             "mön projet/CMakeLists.txt",
@@ -29,16 +32,22 @@ class ProjectInput(ProjectTest):
             add_library(demo "a b.cu")
             target_include_directories(demo PRIVATE "in clude")
             target_compile_definitions(demo PRIVATE "GREETING=\\"a b\\"")
-            target_compile_options(demo PRIVATE -Wall -Werror=all-warnings "SHELL:-Xcompiler -Werror,-O2")
+            target_compile_options(demo PRIVATE -Wall -Werror=all-warnings
+                                   "SHELL:-Xcompiler -Werror,-O2")
             set_target_properties(demo PROPERTIES CUDA_SEPARABLE_COMPILATION ON)""",
         )
         options = ["-DCMAKE_EXPORT_COMPILE_COMMANDS=ON", "-DCMAKE_CUDA_ARCHITECTURES=80;90"]
-        self.assertEqual(self.execute("cmake", "-S", "mön projet", "-B", "b", *options).returncode, 0)
+        self.assertEqual(
+            self.execute("cmake", "-S", "mön projet", "-B", "b", *options).returncode, 0
+        )
         before = self.files_now()
         [finding] = problems(self.report("check", "-p", "b", *ONLY_SOURCES, exit_code=1))
         self.assertEqual(self.files_now(), before)
         self.assertEqual(finding["evidence"]["archs"], ["sm_80", "sm_90"])
-        self.assertEqual(finding["evidence"]["cause"]["location"], {"file": "mön projet/in clude/params.h", "line": 3})
+        self.assertEqual(
+            finding["evidence"]["cause"]["location"],
+            {"file": "mön projet/in clude/params.h", "line": 3},
+        )
 
     def test_flags_that_write_files_or_change_the_phase(self) -> None:
         self.write("params.h", DIFFERING)
@@ -46,7 +55,8 @@ class ProjectInput(ProjectTest):
         self.write("b.cpp", '#include "params.h"\nParams shared;\n')
         self.write("flags.rsp", "-G -dc -lineinfo -t 2 --keep -time times.csv")
         self.write_database(
-            "ccache nvcc -x cu -MD -MF a.d --options-file flags.rsp -Xcompiler -save-temps,-gsplit-dwarf a.cpp -o a.o",
+            "ccache nvcc -x cu -MD -MF a.d --options-file flags.rsp "
+            "-Xcompiler -save-temps,-gsplit-dwarf a.cpp -o a.o",
             "nvcc -x cu -dlto -dc -arch=sm_80 -Xcompiler=-g1,--coverage a.cpp -o lto.o",
             "g++ -MMD -MF b.d -Wp,-MD,b2.d -fstack-usage -g0 -c b.cpp -o b.o",
             "nvcc -c b.cpp -o b2.o",
@@ -128,7 +138,8 @@ class ProjectInput(ProjectTest):
     def test_unrecognised_steps_fall_back_to_plain_nvcc(self) -> None:
         self.write("params.h", DIFFERING)
         self.write("a.cu", KERNEL)
-        hiding = f'if [ "$1" = -dryrun ]; then {self.nvcc} "$@" 2>&1 | grep -v /cicc; else exec {self.nvcc} "$@"; fi'
+        hiding = f'[ "$1" = -dryrun ] || exec {self.nvcc} "$@"\n'
+        hiding += f'{self.nvcc} "$@" 2>&1 | grep -v cicc'
         self.write_database([str(self.write_script("bin/nvcc", hiding)), "-c", "a.cu"])
         report = self.check_project(exit_code=1)
         self.assertEqual(verdicts(report), MISMATCH)

@@ -12,7 +12,9 @@ from support import Json, problems
 
 
 def layouts(report: Json) -> dict[str, object]:
-    return {f["subject"]: (f["evidence"]["host"], f["evidence"]["device"]) for f in problems(report)}
+    return {
+        f["subject"]: (f["evidence"]["host"], f["evidence"]["device"]) for f in problems(report)
+    }
 
 
 class RandomTypes(ProjectTest):

@@ -120,7 +120,8 @@ TEST_CASE("only kernels lose their bodies") {
 
 TEST_CASE("an answer counts only if it is a constant") {
   const auto answers = Measurement::read_answers(
-      ".entry __cuda_doctor_measure(\n\tmov.u64 \t%rd1, 32;\n\t// answer 0 %rd1\n\t// answer 1 "
+      ".entry _Z21__cuda_doctor_measurev(\n\tmov.u64 \t%rd1, 32;\n\t// answer 0 %rd1\n\t// answer "
+      "1 "
       "%rd2\n");
   CHECK(answers == std::map<Measurement::Question, std::int64_t>{{0, 32}});
   CHECK(parameter_sizes(".entry k(\n.param .align 8 .b8 k_0[40],\n.param .u32 k_1\n)").at("k") ==
