@@ -40,6 +40,9 @@ class HostTypeReader {
   void survey(const DwarfEntry& parent, const std::string& scope) {
     for (const DwarfEntry& entry : parent.children()) {
       const int tag = entry.tag();
+      if (tag == DW_TAG_subprogram && entry.name().starts_with(kLaunchWrapper)) {
+        wrapper_scopes_[entry.id()] = scope;
+      }
       if (tag == DW_TAG_namespace) {
         const std::string_view name = entry.name();
         const bool is_anonymous = name.empty() || name.starts_with("_GLOBAL__N_");
@@ -48,13 +51,11 @@ class HostTypeReader {
         survey_class(entry, scope);
       } else if (tag == DW_TAG_typedef) {
         name_by_typedef(entry, scope);
-      } else if (tag == DW_TAG_enumeration_type) {
+      } else if (tag == DW_TAG_enumeration_type || tag == DW_TAG_lexical_block) {
         survey(entry, scope);
       } else if (tag == DW_TAG_subprogram && !entry.is_declaration()) {
         of_interest_.push_back(entry);
         survey(entry, fmt::format("{}()::", entry.name()));
-      } else if (tag == DW_TAG_lexical_block) {
-        survey(entry, scope);
       } else if ((tag == DW_TAG_variable || tag == DW_TAG_enumerator) &&
                  entry.name().starts_with(root_prefix_)) {
         of_interest_.push_back(entry);
@@ -192,7 +193,8 @@ class HostTypeReader {
       is_kernel ? add_parameters(*target, types) : types.push_back(type_use(entry.type()));
     } else if (name.starts_with(kLaunchWrapper)) {
       FunctionType& launch = types_.launched_templates.emplace_back();
-      launch.name = name.substr(kLaunchWrapper.size());
+      const DwarfEntry declared = entry.reference(DW_AT_specification).value_or(entry);
+      launch.name = wrapper_scopes_[declared.id()] + name.substr(kLaunchWrapper.size());
       add_parameters(entry, launch.parameters);
       for (TypeUse& type : launch.parameters)
         type.pointers -= std::exchange(type.is_reference, false) ? 1 : 0;
@@ -211,6 +213,7 @@ class HostTypeReader {
   std::vector<DwarfEntry> classes_;  // in step with the graph
   std::unordered_map<Dwarf_Off, int> index_;
   std::unordered_map<Dwarf_Off, std::string> typedef_names_;
+  std::unordered_map<Dwarf_Off, std::string> wrapper_scopes_;
   std::vector<DwarfEntry> of_interest_;
 };
 

@@ -124,7 +124,7 @@ class ConditionalSearch {
     std::optional<Directive> enclosing;
     for (const ConditionalBlock& block : source.blocks) {
       const int first = source.lines[block.first].number;
-      const std::optional<Directive> cause = cause_of(path, source, block);
+      std::optional<Directive> cause = cause_of(path, source, block);
       if (cause && own_lines.contains(first) && shapes_members(source, block, definition))
         return cause;
       if (cause && first < definition.location.line &&
@@ -137,7 +137,7 @@ class ConditionalSearch {
       const bool declares_function = contains(line.text, ")") &&
                                      !names_one_of(line, definition.members) &&
                                      line.number != definition.location.line;
-      if (const auto origin = origin_of(line); origin && !declares_function) return origin;
+      if (auto origin = origin_of(line); origin && !declares_function) return origin;
     }
     return enclosing;
   }

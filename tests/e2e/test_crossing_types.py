@@ -145,6 +145,17 @@ class CrossingTypes(ProjectTest):
         )
         self.assertEqual(verdicts(report), [("kernel-without-device-code", "use<Tag>")])
 
+    def test_a_library_kernel_in_a_template_that_nothing_uses(self) -> None:
+        report = self.check_source(
+            """#include <cub/device/device_reduce.cuh>
+            template <class T> auto sum(T* values, size_t bytes) {
+              return cub::DeviceReduce::Sum(nullptr, bytes, values, values, 1);
+            }
+            template <class Unused> void never_called(short* values) { sum(values, 0); }
+            """
+        )
+        self.assertEqual(report["findings"], [])
+
     def test_hazards_are_notes(self) -> None:
         report = self.check_source(
             """#include <vector>

@@ -10,16 +10,17 @@
 namespace cuda_doctor {
 namespace {
 
+constexpr std::string_view kNoOperatorsAtAll =
+    "-D__CUDA_NO_HALF_OPERATORS__ -D__CUDA_NO_HALF2_OPERATORS__ "
+    "-D__CUDA_NO_BFLOAT16_OPERATORS__ -D__CUDA_NO_BFLOAT162_OPERATORS__";
+
 // For each rule, sets of flags to try in turn until the file compiles.
 std::vector<std::string_view> candidate_flags(const std::string& rule) {
   static const std::map<std::string, std::vector<std::string_view>> kCandidates = {
       {"half-operator-ambiguity",
        {"-DCUDA_NO_HALF_OPERATORS", "-D__CUDA_NO_HALF_OPERATORS__",
         "-D__CUDA_NO_BFLOAT16_OPERATORS__", "-D__CUDA_NO_HALF2_OPERATORS__",
-        "-D__CUDA_NO_HALF_OPERATORS__ -D__CUDA_NO_HALF2_OPERATORS__",
-        "-D__CUDA_NO_HALF_OPERATORS__ -D__CUDA_NO_HALF2_OPERATORS__ "
-        "-D__CUDA_NO_BFLOAT16_OPERATORS__ "
-        "-D__CUDA_NO_BFLOAT162_OPERATORS__"}},
+        "-D__CUDA_NO_HALF_OPERATORS__ -D__CUDA_NO_HALF2_OPERATORS__", kNoOperatorsAtAll}},
       {"half-operator-missing",
        {"-U__CUDA_NO_HALF_OPERATORS__", "-U__CUDA_NO_HALF_CONVERSIONS__",
         "-U__CUDA_NO_HALF_OPERATORS__ -U__CUDA_NO_HALF_CONVERSIONS__ -U__CUDA_NO_HALF2_OPERATORS__ "
