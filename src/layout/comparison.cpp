@@ -192,7 +192,19 @@ class SideComparer {
       type.holds_differing_type =
           type.holds_differing_type || held.differs || held.holds_differing_type;
     }
+    // The prediction rests on the parts' sizes and alignments, which packing leaves in doubt.
+    if (type.differs && !is_measured && !type.holds_differing_type && holds_doubtful_part(index)) {
+      type.differs = verdict.is_known = false;
+      type.first_different_member.clear();
+    }
     return verdict;
+  }
+
+  bool holds_doubtful_part(std::size_t index) const {
+    return std::ranges::any_of(pairing_.pairs[index].parts, [&](std::size_t part) {
+      return !verdicts_[part]->is_known || source_.structs[pairing_.pairs[part].device].is_packed ||
+             holds_doubtful_part(part);
+    });
   }
 
   bool holds_unknown_type(std::size_t index) const {

@@ -35,7 +35,7 @@ struct ParsedSource {
 std::string name_declared_in(const std::string& line) {
   static const RE2 kDeclaration(
       R"(^#\s*define\s+(\w+)|\btypedef\b.*?(\w+)\s*(?:\[.*)?;|\b(?:using|const|constexpr)\b[^=(]*?(\w+)\s*[={])"
-      R"(|^(?:struct|class|union|enum(?: class)?)\s+(\w+)|^(?:enum.*\{\s*)?(\w+)\s*=)",
+      R"(|^(?:struct|class|union|enum)\b[^{:;]*?(\w+)\s*(?:[{:;]|$)|^(?:enum.*\{\s*)?(\w+)\s*=)",
       RE2::Latin1);
   std::array<std::string, 5> names;
   RE2::PartialMatch(line, kDeclaration, &names[0], &names[1], &names[2], &names[3], &names[4]);

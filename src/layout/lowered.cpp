@@ -10,7 +10,7 @@ namespace cuda_doctor {
 namespace {
 
 // Reads up to the end of a declaration or function. Returns where a function's body starts.
-std::optional<std::size_t> read_top_level(Lexer& lexer, std::vector<Token>& tokens) {
+std::optional<std::size_t> read_top_level(Lexer& lexer, std::vector<Token>& tokens, bool& packing) {
   tokens.clear();
   std::optional<std::size_t> body;
   int depth = 0;
@@ -21,6 +21,8 @@ std::optional<std::size_t> read_top_level(Lexer& lexer, std::vector<Token>& toke
       body = tokens.size();
     }
     tokens.push_back(*token);
+    // A nested union ends the packing that the rest of its struct still has.
+    packing = packing || lexer.packing();
     if (*token == "}" && depth > 0 && --depth == 0 && body) break;
   }
   return body;
@@ -73,9 +75,10 @@ LoweredSource parse_lowered_source(std::string_view text) {
   Lexer lexer(text);
   std::vector<Token> tokens;
   while (true) {
-    const std::optional<std::size_t> body_start = read_top_level(lexer, tokens);
+    bool packing = false;
+    const std::optional<std::size_t> body_start = read_top_level(lexer, tokens, packing);
     if (tokens.empty()) break;
-    parser.set_packing(lexer.packing());
+    parser.set_packing(packing);
     Declaration declared = parser.parse(Tokens(tokens).first(body_start.value_or(tokens.size())));
     if (declared.name.empty() || declared.is_typedef) continue;
     if (body_start) {

@@ -32,6 +32,13 @@ bool is_c_family_source(const fs::path& file) {
 Words without_launchers(Words words) {
   static const RE2 kLauncher(R"(s?ccache|buildcache|distcc|icecc|env|time|nice)");
   static const RE2 kAssignment(R"(\w+=.*)", RE2::Latin1);
+  // Any other launcher shows by the nvcc that stands before the first option.
+  const auto options =
+      std::ranges::find_if(words, [](const std::string& word) { return word.starts_with('-'); });
+  const auto nvcc = std::find_if(words.begin(), options, [](const std::string& word) {
+    return fs::path(word).filename() == "nvcc";
+  });
+  if (nvcc != options) words.erase(words.begin(), nvcc);
   while (words.size() > 1 && (matches_whole(fs::path(words[0]).filename(), kLauncher) ||
                               matches_whole(words[0], kAssignment))) {
     words.erase(words.begin());
@@ -101,12 +108,11 @@ void describe_other_command(DatabaseEntry& entry, const std::string& program) {
   const auto selects_cuda = [](const std::string& word) {
     return word == "cuda" || word == "-xcuda" || word == "-cuda" || word.starts_with("--cuda-gpu");
   };
-  static const RE2 kOtherCudaCompiler(R"(.*clang.*|nvc\+\+|hipcc|nvcc_wrapper)");
-  const bool is_cuda =
-      std::ranges::any_of(command.arguments, selects_cuda) || program == "nvcc_wrapper" ||
-      command.file.ends_with(".hip") ||
-      (command.file.ends_with(".cu") && matches_whole(program, kOtherCudaCompiler) &&
-       std::ranges::count(command.arguments, "c++") == 0);
+  static const RE2 kGcc(R"((.*-)?(gcc|g\+\+|cc|c\+\+)(-[\d.]+)?)");
+  const bool is_cuda = std::ranges::any_of(command.arguments, selects_cuda) ||
+                       program == "nvcc_wrapper" || command.file.ends_with(".hip") ||
+                       (command.file.ends_with(".cu") && !matches_whole(program, kGcc) &&
+                        std::ranges::count(command.arguments, "c++") == 0);
   if (!is_cuda) return;
   entry.compiler = Compiler::unsupported;
   entry.problem = fmt::format("it is compiled by {}, and only nvcc's CUDA can be checked", program);

@@ -45,7 +45,7 @@ class Manual(SavedReportTest):
             ("ins", "inspect"),
             ("check --sha", "--shard"),
             ("report --format s", "sarif"),
-            ("explain --ignore layout-mis", "layout-mismatch"),
+            ("explain --ignore layout-not", "layout-not-portable"),
             ("rules rdc-m", "rdc-missing"),
         ):
             result = self.execute("bash", "-c", script, DOCTOR, "cuda-doctor", *line.split())

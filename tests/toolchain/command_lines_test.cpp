@@ -104,6 +104,15 @@ TEST_CASE("a database lists each compilation once, without launchers and links")
   CHECK(entries[2].compiler == Compiler::unsupported);
 }
 
+TEST_CASE("an unknown program is not taken for the host compiler") {
+  const auto compiler_of = [](const std::string& line) {
+    return describe_command({"/b", "/b/a.cu", split(line, ' ')}).compiler;
+  };
+  CHECK(compiler_of("own-launcher /k/nvcc -c a.cu") == Compiler::nvcc);
+  CHECK(compiler_of("own-wrapper -c a.cu") == Compiler::unsupported);
+  CHECK(compiler_of("x86_64-linux-gnu-g++-12 -c a.cu") == Compiler::host);
+}
+
 TEST_CASE("any command in a database is read or refused with a message") {
   CHECK(rc::check([](const std::string& command) {
     const Json database = {{{"directory", "/b"}, {"file", "a.cu"}, {"command", "nvcc " + command}}};
