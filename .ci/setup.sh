@@ -10,7 +10,7 @@ packaging_packages=(
 )
 test_packages=(
   doctest-dev librapidcheck-dev libeigen3-dev clang git make zip python3 python3-dev
-  python3-jsonschema python3-setuptools python3-yaml default-jdk-headless
+  python3-jsonschema python3-setuptools python3-yaml default-jdk-headless time
 )
 lint_packages=(clang-format clang-tidy shellcheck flake8 mypy python3-typeshed)
 toolkit_packages=(

@@ -29,6 +29,7 @@ struct Layout {
 };
 
 // A construct that some pair of compilers lays out differently, or that must not be copied.
+// Saved shard reports hold the numbers, so new ones go at the end.
 enum class Hazard {
   virtual_functions,
   virtual_base,

@@ -13,6 +13,7 @@ std::string line_showing_fault(const std::string& output) {
   static const RE2 kFault(
       "(?m)^(.{0,400}(No space left on device|Disk quota exceeded|Read-only file system|"
       "File size limit exceeded|died due to signal|internal compiler error|[Ii]nternal error|"
+      "[Cc]annot allocate memory|out of memory allocating|error: out of memory|"
       "signal terminated program|error while writing|LLVM ERROR|error writing to).{0,400}|"
       "(Segmentation fault|Killed|Aborted|Bus error).{0,20})$",
       RE2::Latin1);
