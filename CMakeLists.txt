@@ -13,7 +13,7 @@ string(REGEX MATCH "^(GNU 12|Clang 14)\\." tested_compiler
        "${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}")
 string(COMPARE NOTEQUAL "${tested_compiler}" "" tested_compiler)
 option(CUDA_DOCTOR_WERROR "Treat warnings as errors" ${tested_compiler})
-option(CUDA_DOCTOR_INCREMENTAL "Compile file by file with precompiled headers, for development" OFF)
+option(CUDA_DOCTOR_QUICK "Build fast, not a fast program: no optimiser, precompiled headers" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -27,25 +27,36 @@ string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 include(cmake/Dependencies.cmake)
 include(cmake/Layers.cmake)
 
-add_layer(util USES cuda_doctor_libraries)
-add_layer(model LAYERS util)
+# From the bottom up: a folder can name only those before it.
+add_layer(util)
 add_layer(exec LAYERS util)
-add_layer(toolchain LAYERS model exec)
-add_layer(binary LAYERS model)
-add_layer(layout LAYERS model)
-add_layer(catalog LAYERS model)
-add_layer(rules LAYERS catalog layout)
-add_layer(collect LAYERS toolchain binary rules)
-add_layer(report LAYERS catalog)
-add_layer(cli LAYERS collect report USES CLI11::CLI11)
+add_layer(cuda LAYERS util)
+add_layer(finding LAYERS util)
+add_layer(report LAYERS util finding)
+
+add_layer(ptx LAYERS util cuda)
+add_layer(binary LAYERS util cuda finding ptx)
+add_layer(toolchain LAYERS util exec cuda)
+add_layer(layout LAYERS util finding ptx binary)
+add_layer(compile LAYERS util exec cuda finding ptx binary toolchain layout)
+
+add_layer(logs LAYERS util finding report)
+add_layer(inspect LAYERS util exec cuda finding report ptx binary)
+add_layer(probes LAYERS util exec cuda finding report binary toolchain layout compile logs)
+add_layer(project LAYERS util exec cuda finding report binary toolchain layout compile logs)
+
+add_layer(cli LAYERS util exec cuda finding report toolchain compile logs inspect probes project
+          USES CLI11::CLI11)
 
 set_property(SOURCE src/util/version.cpp PROPERTY
              COMPILE_DEFINITIONS CUDA_DOCTOR_VERSION="${PROJECT_VERSION}")
-embed_folder(catalog catalog_files src/catalog EXCLUDE "\\.(cpp|h)$")
-embed_folder(collect probe_files probes)
+generate_rule_ids(finding src/finding/pages)
+embed_folder(finding rule_page_files src/finding/pages)
+embed_folder(logs log_data_files src/logs/data)
+embed_folder(probes probe_files probes)
 
 add_executable(cuda-doctor src/main.cpp)
-target_link_libraries(cuda-doctor PRIVATE cuda_doctor_cli)
+target_link_libraries(cuda-doctor PRIVATE cuda_doctor_cli cuda_doctor_libraries)
 # The cache is keyed on the build id, so a rebuilt tool never reads an older one's results.
 target_link_options(cuda-doctor PRIVATE LINKER:--build-id=sha1)
 use_project_settings(cuda-doctor)

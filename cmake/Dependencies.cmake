@@ -9,7 +9,7 @@ pkg_check_modules(NATIVE REQUIRED IMPORTED_TARGET
 
 # Distributions ship no static fmt, and the self-contained executable needs one.
 set(fmt_target fmt::fmt-header-only)
-if(CUDA_DOCTOR_INCREMENTAL)
+if(CUDA_DOCTOR_QUICK)
   set(fmt_target fmt::fmt)
 endif()
 

@@ -20,10 +20,10 @@ def rules_page() -> str:
         "| Rule | Finding | In short |",
         "|---|---|---|",
     ]
-    for page in sorted((ROOT / "src/catalog/rules").glob("*.md"), key=lambda page: page.stem):
+    for page in sorted((ROOT / "src/finding/pages").glob("*.md"), key=lambda page: page.stem):
         paragraphs = page.read_text(encoding="utf-8").removeprefix("# ").split("\n\n")
         title, summary = (" ".join(text.split()).replace("|", "\\|") for text in paragraphs[:2])
-        lines.append(f"| [`{page.stem}`](../src/catalog/rules/{page.name}) | {title} | {summary} |")
+        lines.append(f"| [`{page.stem}`](../src/finding/pages/{page.name}) | {title} | {summary} |")
     return "\n".join(lines) + "\n"
 
 

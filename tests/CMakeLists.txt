@@ -6,10 +6,10 @@ find_package(Python3 REQUIRED COMPONENTS Interpreter)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *_test.cpp)
 add_executable(unit-tests support/main.cpp ${sources})
 target_include_directories(unit-tests PRIVATE .)
-target_link_libraries(unit-tests PRIVATE
-  cuda_doctor_collect cuda_doctor_report doctest::doctest rapidcheck)
+get_property(layers GLOBAL PROPERTY CUDA_DOCTOR_LAYERS)
+target_link_libraries(unit-tests PRIVATE ${layers} cuda_doctor_libraries doctest::doctest rapidcheck)
 # Tests are compiled far more often than they are slow.
-target_compile_options(unit-tests PRIVATE $<$<NOT:$<BOOL:${CUDA_DOCTOR_INCREMENTAL}>>:-O0>)
+target_compile_options(unit-tests PRIVATE -O0)
 set_source_files_properties(support/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 use_project_settings(unit-tests)
 set(folders ${sources})

@@ -4,7 +4,7 @@
 #include <map>
 
 #include "binary/x86_arguments.h"
-#include "model/known_libraries.h"
+#include "cuda/known_libraries.h"
 
 namespace cuda_doctor::binaries {
 namespace {

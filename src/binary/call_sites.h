@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "binary/elf_file.h"
-#include "model/binary.h"
+#include "binary/module.h"
 
 namespace cuda_doctor::binaries {
 

@@ -4,7 +4,7 @@
 #include <unordered_map>
 
 #include "binary/cubin.h"
-#include "binary/ptx_kernels.h"
+#include "ptx/ptx_kernels.h"
 
 namespace cuda_doctor::binaries {
 namespace {

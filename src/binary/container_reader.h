@@ -1,7 +1,7 @@
 #pragma once
 
 #include "binary/image_reader.h"
-#include "model/binary.h"
+#include "binary/module.h"
 
 namespace cuda_doctor::binaries {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "binary/image_content.h"
 #include "binary/image_reader.h"
+#include "ptx/image_content.h"
 
 namespace cuda_doctor::binaries {
 

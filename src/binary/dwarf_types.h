@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "model/type_graph.h"
+#include "binary/type_graph.h"
 #include "util/files.h"
 
 namespace cuda_doctor {

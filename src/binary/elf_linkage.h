@@ -1,7 +1,7 @@
 #pragma once
 
 #include "binary/elf_file.h"
-#include "model/binary.h"
+#include "binary/module.h"
 
 namespace cuda_doctor::binaries {
 

@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <string_view>
 
-#include "model/binary.h"
+#include "binary/module.h"
 
 namespace cuda_doctor::binaries {
 

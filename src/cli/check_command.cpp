@@ -4,10 +4,10 @@
 
 #include "cli/commands.h"
 #include "cli/output.h"
-#include "collect/probes/check_toolchain.h"
-#include "collect/project/check_project.h"
 #include "exec/interrupt.h"
 #include "exec/jobs.h"
+#include "probes/run.h"
+#include "project/run.h"
 #include "util/error.h"
 
 namespace cuda_doctor {
@@ -85,16 +85,17 @@ std::optional<fs::path> chosen_cache_folder(const CheckOptions& options) {
 }
 
 // Also points the probes at the toolkit and flags that the sources are built with.
-void check_sources(CheckOptions& options, const std::vector<std::string>& compiler_flags,
-                   const CheckContext& context, Report& report) {
+ProjectResult check_sources(CheckOptions& options, const std::vector<std::string>& compiler_flags,
+                            const CheckContext& context) {
   ToolchainRequest& request = options.toolchain;
-  const ProjectToolchain used =
+  ProjectResult result =
       check_project({options.build_folder, options.files, compiler_flags, request.nvccs,
                      request.host_compilers, request.archs, options.shard},
-                    context, report);
-  if (options.build_folder.empty()) return;
-  if (request.nvccs.empty()) request.nvccs = used.nvccs;
-  request.user_flag_sets = used.flag_sets;
+                    context);
+  if (options.build_folder.empty()) return result;
+  if (request.nvccs.empty()) request.nvccs = result.toolchain.nvccs;
+  request.user_flag_sets = result.toolchain.flag_sets;
+  return result;
 }
 
 int run_check(CheckOptions options, const std::vector<std::string>& compiler_flags) {
@@ -112,12 +113,14 @@ int run_check(CheckOptions options, const std::vector<std::string>& compiler_fla
   if (!compiler_flags.empty()) request.user_flag_sets = {compiler_flags};
   request.has_sources = !options.files.empty() || !options.build_folder.empty();
 
-  Report report{.command = "check"};
-  if (request.has_sources) check_sources(options, compiler_flags, context, report);
   if (!request.has_sources && !options.shard.empty()) {
     throw Error("--shard splits a project's files: give -p BUILD_DIR or the files");
   }
-  check_toolchain(request, context, report);
+  ProjectResult sources =
+      request.has_sources ? check_sources(options, compiler_flags, context) : ProjectResult();
+  Report report = check_toolchain(request, context, std::move(sources.findings));
+  report.shard = std::move(sources.shard);
+  report.environment.plain_nvcc = sources.plain_nvcc;
   throw_if_interrupted();
   return deliver(std::move(report), options.output);
 }

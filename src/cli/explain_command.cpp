@@ -4,8 +4,7 @@
 
 #include "cli/commands.h"
 #include "cli/output.h"
-#include "collect/log/log_file.h"
-#include "rules/log_rules.h"
+#include "logs/run.h"
 #include "util/error.h"
 
 namespace cuda_doctor {
@@ -22,7 +21,7 @@ int run_explain(ExplainOptions& options) {
     throw Error("explain needs a log: name a file, or use `make 2>&1 | cuda-doctor explain -`");
   }
   const std::string path = options.log.empty() ? "-" : options.log;
-  return deliver(logs::explain(logs::scan_file(path), path), options.output);
+  return deliver(logs::explain(path), options.output);
 }
 
 }  // namespace

@@ -3,9 +3,9 @@
 
 #include <memory>
 
-#include "catalog/rule_pages.h"
 #include "cli/commands.h"
 #include "cli/output.h"
+#include "finding/rule_pages.h"
 #include "util/text.h"
 #include "util/version.h"
 
@@ -39,7 +39,7 @@ OptionHelp describe_option(const CLI::Option& option, const std::string& command
     help.choices = replace_all(listed, ",", " ");
   } else if (help.value == "RULE" || (command == "rules" && help.names.empty())) {
     std::vector<std::string_view> ids;
-    for (const RulePage& page : rule_pages()) ids.push_back(page.id);
+    for (const RulePage& page : rule_pages()) ids.push_back(page.id.text());
     help.choices = fmt::format("{}", fmt::join(ids, " "));
   } else if (help.value == "TEXT" && help.names.empty()) {
     help.value = option.get_name();

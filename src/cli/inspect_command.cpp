@@ -3,8 +3,7 @@
 
 #include "cli/commands.h"
 #include "cli/output.h"
-#include "collect/binary/inventory.h"
-#include "rules/binary/judge.h"
+#include "inspect/run.h"
 
 namespace cuda_doctor {
 namespace {
@@ -21,10 +20,10 @@ struct InspectOptions {
 binaries::Question inspect_question(const InspectOptions& options) {
   using binaries::HostProcess;
   std::set<int> gpus;
-  for (const std::string& gpu : options.gpus) gpus.insert(binaries::parse_gpu(gpu));
+  for (const std::string& gpu : options.gpus) gpus.insert(parse_gpu(gpu));
   binaries::Question question{.gpus = {gpus.begin(), gpus.end()},
                               .list_kernels = options.list_kernels};
-  if (options.driver) question.driver = binaries::parse_driver(*options.driver);
+  if (options.driver) question.driver = parse_driver(*options.driver);
   if (options.loaded_by == "jvm") question.host = HostProcess::jvm;
   if (options.loaded_by == "python") question.host = HostProcess::python;
   return question;
@@ -52,9 +51,8 @@ CommandRunner define_inspect(CLI::App& command) {
   return [options] {
     const binaries::Question question = inspect_question(*options);
     prepare_output(options->output);
-    const binaries::Inventory inventory =
-        binaries::take_inventory(options->files, options->list_kernels);
-    return deliver(binaries::judge(inventory, question), options->output);
+
+    return deliver(binaries::inspect(options->files, question), options->output);
   };
 }
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <csignal>
 
-#include "catalog/rule_pages.h"
+#include "finding/rule_pages.h"
 #include "report/anchors.h"
 #include "report/configuration.h"
 #include "report/json_format.h"
@@ -29,8 +29,8 @@ Configuration chosen_configuration(const OutputOptions& options) {
 }
 
 void prepare_silencing(OutputOptions& options, const Configuration& configuration) {
-  std::vector<std::string>& ignored = options.silencing.ignored_rules;
-  for (const std::string& id : ignored) rule_page(id);
+  std::vector<RuleId>& ignored = options.silencing.ignored_rules;
+  for (const std::string& id : options.ignore) ignored.push_back(rule_page(id).id);
   ignored.insert(ignored.end(), configuration.ignore.begin(), configuration.ignore.end());
   if (options.baseline.empty()) options.baseline = configuration.baseline;
   if (options.baseline.empty()) return;
@@ -124,7 +124,7 @@ void add_output_options(CLI::App& command, OutputOptions& options) {
   command
       .add_option("--fail-on", options.fail_on, "The least severity that exits 1 (default: error)")
       ->check(CLI::IsMember(fail_on_names()));
-  command.add_option("--ignore", options.silencing.ignored_rules, "Silence these rules")
+  command.add_option("--ignore", options.ignore, "Silence these rules")
       ->delimiter(',')
       ->allow_extra_args(false)
       ->type_name("RULE");

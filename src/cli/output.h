@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
-#include "model/report.h"
 #include "report/formats.h"
+#include "report/report.h"
 #include "report/silencing.h"
 
 namespace cuda_doctor {
@@ -23,6 +23,7 @@ struct OutputOptions {
   Destination main;
   std::vector<std::string> saves;
   std::string fail_on;
+  std::vector<std::string> ignore;
   std::string baseline;
   std::string configuration;
   bool no_configuration = false;

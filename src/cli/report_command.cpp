@@ -2,11 +2,11 @@
 
 #include "cli/commands.h"
 #include "cli/output.h"
+#include "project/run.h"
 #include "report/anchors.h"
 #include "report/diff.h"
 #include "report/json_format.h"
 #include "report/merge.h"
-#include "rules/project/shards.h"
 #include "util/error.h"
 
 namespace cuda_doctor {

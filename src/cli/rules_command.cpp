@@ -3,16 +3,16 @@
 #include <algorithm>
 #include <memory>
 
-#include "catalog/rule_pages.h"
 #include "cli/commands.h"
 #include "cli/output.h"
+#include "finding/rule_pages.h"
 
 namespace cuda_doctor {
 namespace {
 
 std::string list_of_rules() {
   std::size_t width = 0;
-  for (const RulePage& page : rule_pages()) width = std::max(width, page.id.size());
+  for (const RulePage& page : rule_pages()) width = std::max(width, page.id.text().size());
   std::string text;
   for (const RulePage& page : rule_pages()) {
     text += fmt::format("{:<{}}  {}\n", page.id, width, page.title);

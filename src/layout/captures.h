@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "model/type_graph.h"
+#include "binary/type_graph.h"
 
 // The host passes an extended lambda as a wrapper with members `f1`, `f2`..., the device sees a
 // closure. Which variable each wrapper member holds shows only in the call that fills it.

@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
+#include "layout/layout.h"
 #include "layout/measurement.h"
 #include "layout/pairing.h"
-#include "model/layout.h"
 
 namespace cuda_doctor {
 

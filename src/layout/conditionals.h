@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "model/finding.h"
+#include "finding/finding.h"
 
 // Looks in the sources for the directive behind a difference that has been measured already.
 

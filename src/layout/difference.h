@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "model/layout.h"
+#include "layout/layout.h"
 
 namespace cuda_doctor {
 

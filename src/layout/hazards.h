@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "model/layout.h"
-#include "model/type_graph.h"
+#include "binary/type_graph.h"
+#include "layout/layout.h"
 
 namespace cuda_doctor {
 

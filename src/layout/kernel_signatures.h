@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "binary/type_graph.h"
 #include "layout/stub.h"
-#include "model/type_graph.h"
 
 namespace cuda_doctor {
 

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "model/type_graph.h"
+#include "binary/type_graph.h"
 
 // nvcc's front end lowers device code to C (`*.cudafe1.gpu`): every class that the code looks into
 // becomes a struct with a mangled name, and its padding becomes members.

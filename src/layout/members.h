@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "model/layout.h"
-#include "model/type_graph.h"
+#include "binary/type_graph.h"
+#include "layout/layout.h"
 
 namespace cuda_doctor {
 

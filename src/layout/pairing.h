@@ -7,8 +7,8 @@
 
 #include "layout/captures.h"
 #include "layout/host_questions.h"
+#include "layout/layout.h"
 #include "layout/prediction.h"
-#include "model/layout.h"
 
 namespace cuda_doctor {
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "catalog/rule_pages.h"
+#include "finding/rule_pages.h"
 #include "util/error.h"
 #include "util/text.h"
 

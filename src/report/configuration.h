@@ -5,13 +5,14 @@
 #include <string_view>
 #include <vector>
 
+#include "finding/rule_id.h"
 #include "util/files.h"
 
 namespace cuda_doctor {
 
 // A `.cuda-doctor.toml`. An empty field was not set.
 struct Configuration {
-  std::vector<std::string> ignore;
+  std::vector<RuleId> ignore;
   fs::path baseline;
   std::string fail_on;
 };

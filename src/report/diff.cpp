@@ -36,7 +36,7 @@ FlatFacts machine_facts(const Report& report) {
   flatten_facts(report.version, "cuda-doctor", facts);
   flatten_facts(report.summary, "summary", facts);
   for (const auto& section : report.sections.items()) {
-    if (section.key() != "shard") flatten_facts(section.value(), section.key(), facts);
+    flatten_facts(section.value(), section.key(), facts);
   }
   return facts;
 }
@@ -102,7 +102,7 @@ std::vector<Finding> findings_only_in(const Report& report, const Report& other)
 FlatFacts problem_facts(const std::vector<Finding>& findings, const std::vector<NotChecked>& gaps) {
   FlatFacts facts;
   for (const Finding& finding : findings) {
-    facts[std::string(trim(finding.rule + " " + finding.subject))].emplace(
+    facts[std::string(trim(fmt::format("{} {}", finding.rule, finding.subject)))].emplace(
         to_string(finding.severity));
   }
   for (const NotChecked& gap : gaps) facts[gap.what].insert("not checked");

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "model/report.h"
+#include "report/report.h"
 
 namespace cuda_doctor {
 

@@ -5,8 +5,8 @@
 #include <string_view>
 #include <vector>
 
-#include "model/report.h"
 #include "report/redaction.h"
+#include "report/report.h"
 #include "report/text_format.h"
 #include "util/files.h"
 

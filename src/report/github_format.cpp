@@ -25,7 +25,7 @@ std::string annotation(const Finding& finding) {
   }
   return fmt::format("::{} {}title={}::{}\n",
                      finding.severity == Severity::note ? "notice" : to_string(finding.severity),
-                     place, workflow_property(finding.rule),
+                     place, workflow_property(finding.rule.text()),
                      workflow_data(finding_as_plain_text(finding)));
 }
 

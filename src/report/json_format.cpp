@@ -15,9 +15,9 @@ namespace {
 
 constexpr std::uintmax_t kReportSizeLimit = 512ULL << 20;
 constexpr int kReportDepthLimit = 200;
-constexpr std::array<std::string_view, 12> kCommonFields = {
-    "schema_version", "version", "command",  "status",      "fail_on",  "summary",
-    "environment",    "probes",  "findings", "not_checked", "silenced", "tables"};
+constexpr std::array<std::string_view, 13> kCommonFields = {
+    "schema_version", "version",  "command",     "status",   "fail_on", "summary", "environment",
+    "probes",         "findings", "not_checked", "silenced", "tables",  "shard"};
 
 // Without the library's "[json.exception.type_error.302] ".
 std::string json_complaint(const std::exception& error) {
@@ -51,7 +51,8 @@ auto read_list(const Json& json, const char* name, Read read) {
 Finding read_finding(const Json& json) {
   static const RE2 kRuleId("[a-z0-9][a-z0-9_-]{0,99}");
   Finding finding = json.get<Finding>();
-  if (!RE2::FullMatch(finding.rule, kRuleId)) throw Error("\"{}\" is no rule id", finding.rule);
+  if (!RE2::FullMatch(finding.rule.text(), kRuleId))
+    throw Error("\"{}\" is no rule id", finding.rule);
   if (!finding.evidence.is_object()) throw Error("\"evidence\" must be an object");
   return finding;
 }
@@ -59,6 +60,21 @@ Finding read_finding(const Json& json) {
 Table read_table(const Json& json) {
   return {json.value("title", ""), json.value("header", std::vector<std::string>()),
           json.at("rows").get<std::vector<std::vector<std::string>>>(), json.value("legend", "")};
+}
+
+Shard read_shard(const Json& json) {
+  constexpr int kMostShards = 1000000;
+  const auto number = [&](const char* key, int most) {
+    const Json value = json.is_object() ? json.value(key, Json()) : Json();
+    if (!value.is_number_integer() || value < 1 || value > most) {
+      throw Error("a report's shard.{} must be a whole number from 1 to {}", key, most);
+    }
+    return value.get<int>();
+  };
+  const int count = number("count", kMostShards);
+  Shard shard{number("index", count), count, json.value("project", ""), json};
+  for (const char* key : {"index", "count", "project"}) shard.facts.erase(key);
+  return shard;
 }
 
 void require_known_schema(const Json& json) {
@@ -118,6 +134,10 @@ Json report_to_json(const Report& report) {
                               {"rows", table.rows},
                               {"legend", table.legend}});
   }
+  if (const auto& shard = report.shard) {
+    json["shard"] = {{"index", shard->index}, {"count", shard->count}, {"project", shard->project}};
+    json["shard"].update(shard->facts);
+  }
   json.update(report.sections);
   return json;
 }
@@ -129,7 +149,7 @@ Report report_from_json(const Json& json) {
   report.version = json.value("version", "");
   report.fail_on = parse_fail_on(json.value("fail_on", "error"));
   report.summary = typed_field(json, "summary", Json::object());
-  report.summary.erase("silenced");
+  report.summary.others.erase("silenced");
   report.environment = typed_field(json, "environment", Json::object());
   report.probes = typed_field(json, "probes", Json::array());
   report.findings = read_list(json, "findings", read_finding);
@@ -139,6 +159,7 @@ Report report_from_json(const Json& json) {
     return SilencedFinding{read_finding(item), item.at("silenced_by")};
   });
   report.tables = read_list(json, "tables", read_table);
+  if (json.contains("shard")) report.shard = read_shard(json["shard"]);
   for (const auto& field : json.items()) {
     if (std::ranges::count(kCommonFields, field.key()) == 0) {
       report.sections[field.key()] = field.value();
@@ -172,7 +193,7 @@ Report load_report(const fs::path& path) {
   try {
     Report report = parse_report(text);
     // A merge makes new findings from a shard's facts, and they should point at real files.
-    if (report.sections.contains("shard")) expand_homes(report.sections["shard"]);
+    if (report.shard) expand_homes(report.shard->facts);
     return report;
   } catch (const Error& error) {
     throw Error("cannot open the report {}: {}", path.string(), error.what());

@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "model/report.h"
+#include "report/report.h"
 #include "util/files.h"
 
 namespace cuda_doctor {

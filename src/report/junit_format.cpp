@@ -47,7 +47,7 @@ std::string junit_finding(const Finding& finding, bool fails) {
       fails ? fmt::format("<failure{}{}>{}</failure>", xml_attribute("type", severity),
                           xml_attribute("message", finding.message), xml_text(text))
             : junit_output(fmt::format("{}: {}", severity, text));
-  return junit_case(finding.rule, name, place, body);
+  return junit_case(finding.rule.text(), name, place, body);
 }
 
 }  // namespace

@@ -95,7 +95,7 @@ std::string markdown_head(const Report& report) {
 std::string markdown_essentials(const Finding& finding) {
   constexpr std::size_t kMostFixes = 5;
   std::string text =
-      fmt::format("### {}: {}\n\n", to_string(finding.severity), code_span(finding.rule));
+      fmt::format("### {}: {}\n\n", to_string(finding.severity), code_span(finding.rule.text()));
   text += fmt::format("**Found:** {}\n\n", markdown_prose(finding.message));
   if (finding.location)
     text += fmt::format("**At:** {}\n\n", code_span(place_of(*finding.location)));

@@ -2,12 +2,12 @@
 
 #include <vector>
 
-#include "model/report.h"
+#include "report/report.h"
 
 namespace cuda_doctor {
 
-// Leaves each shard once, in order, then the other reports, each once. Throws Error for a
-// malformed `shard` section, and for shards that do not belong to one split of one project.
+// Leaves each shard once, in order, then the other reports, each once. Throws Error for
+// shards that do not belong to one split of one project.
 std::vector<Report> distinct_reports(std::vector<Report> reports);
 
 // One report for `distinct` anchored ones, without `shard`. A missing shard is a gap.

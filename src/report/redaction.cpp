@@ -9,7 +9,7 @@
 #include <deque>
 #include <fstream>
 
-#include "catalog/rule_pages.h"
+#include "finding/rule_pages.h"
 #include "report/json_format.h"
 #include "report/secrets.h"
 #include "util/files.h"

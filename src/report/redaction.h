@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "model/report.h"
+#include "report/report.h"
 
 namespace cuda_doctor {
 

@@ -3,7 +3,7 @@
 #include <cctype>
 #include <map>
 
-#include "catalog/rule_pages.h"
+#include "finding/rule_pages.h"
 #include "report/anchors.h"
 #include "report/formats.h"
 #include "report/json_format.h"
@@ -47,11 +47,12 @@ std::string main_build_file() {
 
 Json sarif_rule(const Finding& finding) {
   constexpr std::size_t kLongestDescription = 1024;
-  const RulePage unknown{finding.rule, finding.rule, finding.rule, finding.rule};
-  const RulePage* known = find_rule_page(finding.rule);
+  const std::string_view id = finding.rule.text();
+  const RulePage unknown{finding.rule, id, id, id};
+  const RulePage* known = find_rule_page(finding.rule.text());
   const RulePage& page = known != nullptr ? *known : unknown;
   const std::string summary = abbreviate(replace_all(page.summary, "\n", " "), kLongestDescription);
-  return {{"id", page.id},
+  return {{"id", id},
           {"shortDescription", {{"text", page.title}}},
           {"fullDescription", {{"text", summary}}},
           {"help", {{"text", page.markdown}, {"markdown", page.markdown}}},
@@ -71,7 +72,7 @@ class SarifRun {
     const Json place = {{"artifactLocation", sarif_artifact(file)},
                         {"region", {{"startLine", line}}}};
     results_.push_back(
-        {{"ruleId", finding.rule},
+        {{"ruleId", finding.rule.text()},
          {"ruleIndex", rule->second},
          {"level", to_string(finding.severity)},
          {"message", sarif_text(finding_as_plain_text(finding))},
@@ -93,7 +94,7 @@ class SarifRun {
  private:
   Json rules_ = Json::array();
   Json results_ = Json::array();
-  std::map<std::string, std::size_t> rule_indices_;
+  std::map<RuleId, std::size_t> rule_indices_;
   std::map<std::string, int> occurrences_;
   std::string fallback_file_ = main_build_file();
 };

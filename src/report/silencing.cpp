@@ -6,7 +6,7 @@
 #include <map>
 #include <set>
 
-#include "catalog/rule_pages.h"
+#include "finding/rule_pages.h"
 #include "report/anchors.h"
 #include "report/sources.h"
 #include "util/error.h"
@@ -18,7 +18,7 @@ namespace {
 using SourceLines = std::vector<std::string_view>;
 
 // The rules in `// cuda-doctor: ignore RULE, RULE any reason`.
-std::vector<std::string> rules_in_comment(std::string_view line) {
+std::vector<RuleId> rules_in_comment(std::string_view line) {
   static const RE2 kMarker(R"((?://|/\*|^\s*\*).*?cuda-doctor\s*:\s*(.*))", RE2::Latin1);
   static const RE2 kRules(R"(^ignore[\s=:(\[]+([\w-]+(?:\s*,\s*\w+-[\w-]+)*))", RE2::Latin1);
   std::string instruction;
@@ -29,7 +29,7 @@ std::vector<std::string> rules_in_comment(std::string_view line) {
     if (!closest_word(verb, {"ignore", "disable", "allow", "suppress"})) return {};
     throw Error("write this comment as `cuda-doctor: ignore RULE`");
   }
-  std::vector<std::string> rules;
+  std::vector<RuleId> rules;
   for (const std::string& id : split(list, ',')) rules.emplace_back(rule_page(trim(id)).id);
   return rules;
 }

@@ -4,12 +4,12 @@
 #include <string>
 #include <vector>
 
-#include "model/report.h"
+#include "report/report.h"
 
 namespace cuda_doctor {
 
 struct Silencing {
-  std::vector<std::string> ignored_rules;
+  std::vector<RuleId> ignored_rules;
   std::optional<Report> baseline;  // anchored
 };
 

@@ -85,8 +85,8 @@ class TextWriter {
   }
 
   std::string label(const Finding& finding) const {
-    return paint(ink_of(finding.severity),
-                 fmt::format("{}[{}]", to_string(finding.severity), printable(finding.rule)));
+    return paint(ink_of(finding.severity), fmt::format("{}[{}]", to_string(finding.severity),
+                                                       printable(finding.rule.text())));
   }
 
   std::string fix_line(const Fix& fix) const {
@@ -185,7 +185,7 @@ class TextWriter {
     const bool shortened = !style_.verbose && report.findings.back().severity == Severity::note;
     line();
     line(fmt::format("For more on a rule: cuda-doctor rules {}{}",
-                     printable(report.findings.front().rule),
+                     printable(report.findings.front().rule.text()),
                      shortened ? ". For the notes in full: --verbose" : ""));
   }
 

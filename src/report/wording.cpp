@@ -77,7 +77,8 @@ std::string verdict_of(const Report& report) {
 
 std::string coverage_of(const Report& report) {
   std::vector<std::string> counts;
-  for (const auto& count : report.summary.items()) {
+  const Json summary = report.summary;
+  for (const auto& count : summary.items()) {
     if (!count.value().is_number()) continue;
     const std::string noun = spaced_key(count.key());
     counts.push_back(dump_json(count.value()) + " " +
@@ -132,7 +133,8 @@ std::string value_in_brief(const Json& value) {
   return fmt::format("{}", fmt::join(parts, !value.is_array() ? ", " : words ? " " : "; "));
 }
 
-std::vector<std::pair<std::string, std::string>> environment_rows(const Json& environment) {
+std::vector<std::pair<std::string, std::string>> environment_rows(const Environment& machine) {
+  const Json environment = machine;
   std::vector<std::pair<std::string, std::string>> rows;
   for (const auto& field : environment.items()) {
     const std::string label = spaced_key(field.key());

@@ -4,7 +4,7 @@
 #include <utility>
 #include <vector>
 
-#include "model/report.h"
+#include "report/report.h"
 
 // Phrases that several formats share. They hold users' text as it is: each format escapes it.
 namespace cuda_doctor {
@@ -31,7 +31,7 @@ std::string command_line(const std::vector<std::string>& arguments);
 std::string value_in_brief(const Json& value);
 
 // One labelled line for each toolkit, GPU, variable and so on.
-std::vector<std::pair<std::string, std::string>> environment_rows(const Json& environment);
+std::vector<std::pair<std::string, std::string>> environment_rows(const Environment& machine);
 
 // The header, then the rows, as printable lines with their columns aligned.
 std::vector<std::string> aligned_lines(const Table& table);

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "model/unit.h"
+#include "toolchain/compile_command.h"
 #include "util/files.h"
 
 namespace cuda_doctor {

@@ -5,8 +5,8 @@
 
 #include <algorithm>
 
+#include "cuda/architectures.h"
 #include "exec/process.h"
-#include "model/gpu_target.h"
 #include "util/json_fields.h"
 #include "util/text.h"
 
@@ -74,7 +74,7 @@ Toolkit ask_nvcc(const std::string& nvcc, Inputs& inputs, std::chrono::seconds t
     return toolkit;
   }
   toolkit.archs = every_capture(ask({"--list-gpu-code"}).output, R"((?m)^(sm_\d+)$)");
-  std::ranges::sort(toolkit.archs, {}, binaries::arch_named);
+  std::ranges::sort(toolkit.archs, {}, arch_named);
   if (!toolkit.archs.empty()) toolkit.default_arch = toolkit.archs.front();
   read_dry_run(ask({"-dryrun", "probe.cu"}).output, toolkit);
   inputs.files.insert(toolkit.root + "/bin/nvcc");

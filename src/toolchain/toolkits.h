@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "exec/cache.h"
-#include "model/toolchain.h"
 #include "toolchain/program_search.h"
+#include "toolchain/toolkit.h"
 
 namespace cuda_doctor {
 

@@ -5,7 +5,7 @@
 
 #include "binary/builders.h"
 #include "binary/container_reader.h"
-#include "binary/ptx_kernels.h"
+#include "ptx/ptx_kernels.h"
 
 namespace cuda_doctor::binaries::device_code_tests {
 

@@ -15,7 +15,7 @@ namespace cuda_doctor {
 namespace {
 
 Report report_saying(const std::string& text) {
-  const Finding finding{.rule = "layout-mismatch",
+  const Finding finding{.rule = Rule::kLayoutMismatch,
                         .subject = text,
                         .message = text,
                         .location = Location{text, 3},
@@ -25,12 +25,12 @@ Report report_saying(const std::string& text) {
                         .reproduce = {text},
                         .probe_source = text};
   return {.command = "check",
-          .environment = {{"os", text}},
+          .environment = {.os = text},
           .findings = {finding},
           .not_checked = {{text, text}},
-          .summary = {{"files", 2}},
+          .summary = {.files = 2},
           .tables = {{text, {text}, {{text, text}, {}}, text}},
-          .sections = {{"shard", {{"index", 1}, {"count", 2}}}},
+          .shard = Shard{1, 2},
           .silenced = {{finding, "ignore"}}};
 }
 

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "finding/finding.h"
+
+namespace cuda_doctor {
+
+inline constexpr int kNoRecord = -1;
+
+// A type as a declaration uses it: `count` elements, each `pointers` pointers away from the target.
+struct TypeUse {
+  enum class Kind {
+    nothing,  // void, a function, or a class that is only declared
+    integer,
+    enumeration,
+    floating,
+    long_double,
+    member_pointer,
+    record,
+    builtin,  // named but not defined in lowered device code: float4, cudaStream_t
+  };
+
+  Kind kind = Kind::nothing;
+  std::string name;        // of the target
+  std::int64_t size = 0;   // of the target; 0 for a record, which has its own
+  int record = kNoRecord;  // index into the graph
+  int pointers = 0;
+  int rank = 0;  // array dimensions
+  std::int64_t count = 1;
+  std::int64_t alignment = 0;  // only if an attribute sets it
+  bool is_reference = false;
+
+  bool is_record_value() const { return kind == Kind::record && pointers == 0; }
+  bool is_scalar() const { return kind >= Kind::integer && kind <= Kind::long_double; }
+};
+
+struct Field {
+  enum class Role { member, base, virtual_base };
+
+  Role role = Role::member;
+  std::string name;  // empty for a base or an anonymous union or struct
+  TypeUse type;
+  std::int64_t bit_offset = 0;
+  std::int64_t bit_width = 0;  // 0: not a bit-field
+};
+
+struct Record {
+  std::string name;  // qualified
+  Location location;
+  std::int64_t size = 0;
+  std::int64_t alignment = 0;
+  bool is_union = false;
+  bool declares_virtual_function = false;
+  std::vector<Field> fields;  // bases first
+};
+
+using TypeGraph = std::vector<Record>;
+
+struct FunctionType {
+  std::string name;
+  std::vector<TypeUse> parameters;
+};
+
+// What a host object's debug information tells.
+struct HostTypes {
+  TypeGraph graph;
+  // By the names that the scan declared: a variable's type, or a function pointer's parameters.
+  std::map<std::string, std::vector<TypeUse>> roots;
+  std::map<std::string, std::int64_t> constants;
+  std::vector<FunctionType> launched_templates;  // kernel templates that host code instantiates
+  std::vector<FunctionType> exported_functions;  // by symbol; the result is the first parameter
+};
+
+}  // namespace cuda_doctor

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "compile/context.h"
+#include "compile/unit_scan.h"
+
+namespace cuda_doctor {
+
+enum class ScanDepth {
+  device_compiles,  // does the device front end accept it?
+  compiles,         // do both front ends and the host compiler?
+  layouts,          // and how is every crossing type laid out?
+  all_measured,     // the same, with alignments, and no type taken as plain without measuring
+};
+
+// Compiles one file as `command` says, for each of its architectures, writing only to a temporary
+// folder. Faults come back in the result. It does not use the cache: it adds what it read to
+// `inputs`, for the caller's Cache::remember. Within one run, commands that preprocess to the same
+// text and differ in nothing else share the work.
+UnitScan scan_unit(const CompileCommand& command, ScanDepth depth, const CheckContext& context,
+                   Inputs& inputs);
+
+}  // namespace cuda_doctor

@@ -1,0 +1,27 @@
+#include "compile/unit_json.h"
+
+#include "util/json_fields.h"
+
+namespace cuda_doctor {
+
+// There are many members, so each is a short array.
+void to_json(Json& json, const Member& member) {
+  json = Json::array(
+      {member.name, member.type, member.bit_offset, member.bit_size, member.is_bit_field});
+}
+
+void from_json(const Json& json, Member& member) {
+  member = {json.at(0), json.at(1), json.at(2), json.at(3), json.at(4)};
+}
+
+CUDA_DOCTOR_JSON_FIELDS(Layout, size, alignment, members)
+CUDA_DOCTOR_JSON_FIELDS(CrossingType, name, spelling, location, arch, path, host, device, differs,
+                        first_different_member, holds_differing_type, host_use_unseen, hazards)
+CUDA_DOCTOR_JSON_FIELDS(HostRecord, name, location, layout, holds, points_to)
+CUDA_DOCTOR_JSON_FIELDS(ExportedFunction, symbol, types)
+CUDA_DOCTOR_JSON_FIELDS(HostFacts, records, functions, undefined_symbols)
+CUDA_DOCTOR_JSON_FIELDS(CompileCommand, directory, file, arguments)
+CUDA_DOCTOR_JSON_FIELDS(UnitScan, outcome, output, why, archs, kernels, types, gaps, images,
+                        host_only_kernels, sources, unread_macros, fallback, host)
+
+}  // namespace cuda_doctor

@@ -1,0 +1,67 @@
+#include "inspect/rules/arch_advice.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace cuda_doctor::binaries {
+namespace {
+
+std::string cmake_architectures(const BuildTargets& targets) {
+  std::vector<std::string> values;
+  for (const auto& [arch, kind] : targets) {
+    const bool cubin = targets.contains({arch, ImageKind::cubin});
+    const bool ptx = targets.contains({arch, ImageKind::ptx});
+    const std::string value = arch.number() + (cubin == ptx ? "" : cubin ? "-real" : "-virtual");
+    if (values.empty() || values.back() != value) values.push_back(value);
+  }
+  return fmt::format("{}", fmt::join(values, ";"));
+}
+
+std::string torch_architectures(const BuildTargets& targets) {
+  std::vector<std::string> values;
+  for (const auto& [arch, kind] : targets) {
+    std::string value =
+        fmt::format("{}.{}", arch.sm / 10, Arch{arch.sm % 10, arch.suffix}.number());
+    if (targets.contains({arch, ImageKind::ptx})) value += "+PTX";
+    if (values.empty() || values.back() != value) values.push_back(value);
+  }
+  return fmt::format("{}", fmt::join(values, ";"));
+}
+
+std::string toolkit_caveat(int sm, std::optional<Release> toolkit) {
+  const GpuGeneration* generation = find_generation(sm);
+  if (!toolkit || generation == nullptr) return "";
+  if (*toolkit < generation->since) {
+    return fmt::format("; sm_{} needs CUDA {} or later, and this was built with {}", sm,
+                       generation->since.text(), toolkit->text());
+  }
+  const int last_major = sm < 50 ? 11 : sm < 75 || sm == 101 ? 12 : toolkit->major;
+  if (toolkit->major <= last_major) return "";
+  return fmt::format("; sm_{} needs CUDA {}, as CUDA {} dropped it", sm, last_major,
+                     last_major + 1);
+}
+
+}  // namespace
+
+Fix add_architectures(BuildTargets existing, const std::vector<int>& gpus,
+                      std::optional<Release> toolkit) {
+  const auto only = [&](auto test) { return std::ranges::all_of(existing, test); };
+  const bool lto = only([](const auto& target) { return target.second == ImageKind::lto; });
+  std::string summary = "Rebuild with the architecture added, in the way that your build takes";
+  if (only([](const auto& target) { return target.first.suffix != 0; })) {
+    summary += "; code that uses one GPU's own instructions needs porting as well";
+  }
+  std::vector<std::string> flags;
+  for (const int sm : gpus) {
+    flags.push_back(fmt::format("-gencode arch=compute_{0},code={1}_{0}", sm, lto ? "lto" : "sm"));
+    existing.insert({{sm}, ImageKind::cubin});
+    summary += toolkit_caveat(sm, toolkit);
+  }
+  return {summary, false,
+          fmt::format("{}\n-DCMAKE_CUDA_ARCHITECTURES=\"{}\"\nTORCH_CUDA_ARCH_LIST=\"{}\"",
+                      fmt::join(flags, " "), cmake_architectures(existing),
+                      torch_architectures(existing))};
+}
+
+}  // namespace cuda_doctor::binaries

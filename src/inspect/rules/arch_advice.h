@@ -1,0 +1,18 @@
+#pragma once
+
+#include <optional>
+#include <set>
+#include <vector>
+
+#include "inspect/inventory.h"
+
+namespace cuda_doctor::binaries {
+
+// What a file was built for, as (architecture, kind) pairs.
+using BuildTargets = std::set<std::pair<Arch, ImageKind>>;
+
+// How to add cubins for `gpus` to a build that has `existing`, for nvcc, CMake and PyTorch.
+Fix add_architectures(BuildTargets existing, const std::vector<int>& gpus,
+                      std::optional<Release> toolkit);
+
+}  // namespace cuda_doctor::binaries

@@ -1,0 +1,95 @@
+#include "logs/gather/digest_builder.h"
+
+#include "logs/gather/plain_text.h"
+
+namespace cuda_doctor::logs {
+namespace {
+
+constexpr int kMostErrors = 2000;
+constexpr std::size_t kMostSorts = 100;  // the patterns of each sort take their own memory
+constexpr int kEventsOfOneSort = 8;
+constexpr int kSurroundingLines = 200;
+constexpr int kMostSurroundings = 32;
+constexpr int kLinesToAResult = 5;  // gcc puts the source and a caret before its own last word
+// pip and the shell may add a few lines after the one that reports success.
+constexpr int kClosingLines = 6;
+
+Ending ending_after(std::int64_t last_failure, Excerpt& end) {
+  Ending ending = Ending::open;
+  for (int offset = 0; offset > -kClosingLines && end.at(offset); --offset) {
+    if (end.number_of(offset) <= last_failure) break;
+    const std::string& line = end.at(offset)->text;
+    if (found(catalog().marks.tests_passed, line)) return Ending::tests_passed;
+    if (found(catalog().marks.success, line)) ending = Ending::success;
+  }
+  return ending;
+}
+
+}  // namespace
+
+bool DigestBuilder::record(const Message& message, Excerpt& excerpt) {
+  if (is_repetition(message, excerpt)) return false;
+  const std::int64_t number = excerpt.number_of(0);
+  const bool is_aside = message.is_aside();
+  previous_ = {number, excerpt.number_of(message.last), message.signature, is_aside};
+  if (!is_aside) count_failure(number);
+  if (message.signature || !is_aside) keep(message, excerpt);
+  if (message.is_error() && (++errors_ == kMostErrors || seen_.size() > kMostSorts)) {
+    digest_.stopped_at = number;
+  }
+  return true;
+}
+
+void DigestBuilder::count_failure(std::int64_t line) {
+  digest_.last_failure = line;
+  ++digest_.failure_lines;
+}
+
+Digest DigestBuilder::finish(std::string_view last_text, std::int64_t line_feeds) {
+  digest_.lines = line_feeds + (last_text.empty() || last_text.ends_with('\n') ? 0 : 1);
+  const std::size_t last = last_text.find_last_not_of("\r\n");
+  if (last != std::string_view::npos && !is_full()) {
+    Excerpt end(last_text, line_around(last_text, last),
+                line_feeds + 1 - count_line_feeds(last_text.substr(last)));
+    digest_.ending = ending_after(digest_.last_failure, end);
+  }
+  return std::move(digest_);
+}
+
+// It may be another line of the same message, or a tool's summary of a harmless error.
+bool DigestBuilder::is_repetition(const Message& message, Excerpt& excerpt) const {
+  const std::int64_t number = excerpt.number_of(0);
+  if (number > previous_.line && number <= previous_.last_line) return true;
+  if (!message.signature) {
+    return previous_.is_aside && number <= previous_.last_line + kLinesToAResult &&
+           found(catalog().marks.tool_result, excerpt.at(0)->text);
+  }
+  return message.first < 0 && previous_.last_line >= excerpt.number_of(message.first) &&
+         previous_.signature && previous_.signature->rule == message.signature->rule;
+}
+
+void DigestBuilder::keep(const Message& message, Excerpt& excerpt) {
+  const std::int64_t seen =
+      ++seen_[{message.signature, message.strength, message.kind, message.points_back}];
+  if (seen > kEventsOfOneSort) return;
+  Event event{.lines = quote_message(message, excerpt),
+              .kind = message.kind,
+              .signature = message.signature,
+              .strength = message.strength,
+              .points_back = message.points_back,
+              .about_gpu = message.about_gpu};
+  for (const auto& [name, value] : message.values) event.values[name] = harmless(value);
+  if (message.signature && seen == 1 && ++surroundings_kept_ <= kMostSurroundings) {
+    event.surroundings = surroundings(excerpt);
+  }
+  digest_.events.push_back(std::move(event));
+}
+
+std::string DigestBuilder::surroundings(Excerpt& excerpt) const {
+  Excerpt opening(opening_, line_around(opening_, 0), 1);
+  return excerpt.joined(0, 3, '\n') + excerpt.joined(-1, -kSurroundingLines, '\n') +
+         excerpt.joined(4, kSurroundingLines / 4, '\n') +
+         opening.joined(0, kSurroundingLines, '\n');
+}
+
+}  // namespace cuda_doctor::logs

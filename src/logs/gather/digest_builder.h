@@ -1,0 +1,49 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+#include <tuple>
+
+#include "logs/gather/recognise.h"
+
+namespace cuda_doctor::logs {
+
+// Keeps as much of a log's messages as the rules need, and no more for a longer log.
+class DigestBuilder {
+ public:
+  // The opening of a log names the tools' versions.
+  void keep_opening(std::string_view text) { opening_ = text; }
+
+  // Returns false for a line that only repeats the message before it.
+  bool record(const Message& message, Excerpt& excerpt);
+
+  // For a line like one that was recorded.
+  void count_failure(std::int64_t line);
+
+  // What follows so many errors is not the root cause.
+  bool is_full() const { return digest_.stopped_at > 0; }
+
+  Digest finish(std::string_view last_text, std::int64_t line_feeds);
+
+ private:
+  struct Recorded {
+    std::int64_t line = 0;
+    std::int64_t last_line = 0;  // of a wrapped message
+    const Signature* signature = nullptr;
+    bool is_aside = false;
+  };
+
+  bool is_repetition(const Message& message, Excerpt& excerpt) const;
+  void keep(const Message& message, Excerpt& excerpt);
+  std::string surroundings(Excerpt& excerpt) const;
+
+  Digest digest_;
+  std::string opening_;
+  Recorded previous_;
+  std::map<std::tuple<const Signature*, Strength, LineKind, bool>, std::int64_t> seen_;
+  int errors_ = 0;
+  int surroundings_kept_ = 0;
+};
+
+}  // namespace cuda_doctor::logs

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <vector>
+
+#include "finding/finding.h"
+#include "logs/digest.h"
+
+namespace cuda_doctor::logs {
+
+// What an event's signature took from the log and looked up in its tables.
+Values values_of(const Event& event);
+
+// The finding for an event that has a signature, with the `folded` errors listed under it.
+Finding describe(const Event& cause, const std::vector<const Event*>& folded);
+
+}  // namespace cuda_doctor::logs

@@ -1,0 +1,145 @@
+#include "project/gather/selection.h"
+
+#include <re2/re2.h>
+
+#include <algorithm>
+#include <map>
+
+#include "cuda/architectures.h"
+#include "toolchain/nvcc_arguments.h"
+#include "toolchain/program_search.h"
+#include "util/error.h"
+#include "util/hash.h"
+
+namespace cuda_doctor {
+namespace {
+
+using Entries = std::vector<DatabaseEntry>;
+
+Entries entries_of_files(const ProjectRequest& request) {
+  const std::string nvcc = default_nvcc().value_or("nvcc");
+  Entries entries;
+  for (const std::string& name : request.files) {
+    if (fs::is_directory(name)) throw Error("{0} is a folder; for a build folder use -p {0}", name);
+    if (!fs::exists(name)) throw Error("there is no file {}", name);
+    const fs::path file = fs::absolute(name).lexically_normal();
+    static const RE2 kHostSource(R"(\.(c|cc|cpp|cxx))");
+    CompileCommand command{fs::current_path(), file, {"nvcc", "-c", file}};
+    if (!RE2::FullMatch(file.extension().string(), kHostSource))
+      command.arguments.emplace_back("-x=cu");
+    entries.push_back(describe_command(std::move(command)));
+    entries.back().command.arguments[0] = nvcc;
+  }
+  return entries;
+}
+
+Entries entries_of_database(const ProjectRequest& request) {
+  Entries entries = read_compile_database(request.build_folder);
+  if (request.files.empty()) return entries;
+  std::map<fs::path, std::string> wanted;
+  for (const std::string& name : request.files)
+    wanted[fs::weakly_canonical(fs::absolute(name))] = name;
+  std::map<fs::path, std::string> missing = wanted;
+  std::erase_if(entries, [&](const DatabaseEntry& entry) {
+    const fs::path file = fs::weakly_canonical(entry.command.file);
+    missing.erase(file);
+    return !wanted.contains(file);
+  });
+  if (!missing.empty()) {
+    throw Error("{} is not in the compile database of {}", missing.begin()->second,
+                request.build_folder);
+  }
+  return entries;
+}
+
+DatabaseEntry with_overrides(const DatabaseEntry& entry, const ProjectRequest& request,
+                             const std::string& nvcc, const std::string& host_compiler) {
+  CompileCommand command = entry.command;
+  std::vector<NvccOption> options = parse_nvcc_options(
+      {command.arguments.begin() + 1, command.arguments.end()}, command.directory);
+  for (NvccOption& option : parse_nvcc_options(request.flags, fs::current_path())) {
+    options.push_back(std::move(option));
+  }
+  if (!host_compiler.empty()) {
+    std::erase_if(options, [](const NvccOption& option) { return option.name == "-ccbin"; });
+    options.push_back(make_nvcc_option(
+        "-ccbin", find_program(host_compiler).value_or(fs::absolute(host_compiler))));
+  }
+  if (!request.archs.empty()) std::erase_if(options, selects_architecture);
+  for (const std::string& arch : request.archs) {
+    const std::string name = normalise_arch(arch);
+    const Arch named = arch_named(name);
+    options.push_back(named.sm == 0
+                          ? make_nvcc_option("-arch", name)
+                          : make_nvcc_option("-gencode", fmt::format("arch={},code={}",
+                                                                     named.virtual_name(), name)));
+  }
+  const std::string program = nvcc.empty() ? command.arguments[0] : std::string(resolve_nvcc(nvcc));
+  command.arguments = words_of(options);
+  command.arguments.insert(command.arguments.begin(), "nvcc");
+  DatabaseEntry changed = describe_command(std::move(command));
+  changed.command.arguments[0] = program;
+  return changed;
+}
+
+Entries with_each_toolchain(const Entries& entries, const ProjectRequest& request) {
+  const auto or_own = [](const std::vector<std::string>& choices) {
+    return choices.empty() ? std::vector<std::string>(1) : choices;
+  };
+  Entries result;
+  for (const DatabaseEntry& entry : entries) {
+    const bool by_nvcc =
+        entry.compiler == Compiler::nvcc || entry.compiler == Compiler::nvcc_as_host;
+    if (!by_nvcc || !entry.problem.empty()) {
+      result.push_back(entry);
+      continue;
+    }
+    for (const std::string& nvcc : or_own(request.nvccs)) {
+      for (const std::string& compiler : or_own(request.host_compilers)) {
+        result.push_back(with_overrides(entry, request, nvcc, compiler));
+      }
+    }
+  }
+  return result;
+}
+
+// Deals the CUDA files out in turn, then the much cheaper host files. All ways of building one file
+// go to one shard.
+void keep_shard(const std::string& shard, Selection& selection) {
+  if (!RE2::FullMatch(shard, R"((\d+)/(\d+))", &selection.shard_index, &selection.shard_count) ||
+      selection.shard_index < 1 || selection.shard_index > selection.shard_count) {
+    throw Error("--shard takes I/N with I from 1 to N, such as 2/8; not \"{}\"", shard);
+  }
+  std::map<std::string, int> shard_of_file;
+  std::string names;
+  for (const bool cuda : {true, false}) {
+    for (const DatabaseEntry& entry : selection.entries) {
+      if ((entry.compiler == Compiler::nvcc) != cuda) continue;
+      const int next = static_cast<int>(shard_of_file.size() % selection.shard_count) + 1;
+      shard_of_file.try_emplace(entry.command.file, next);
+      names += fs::path(entry.command.file).filename().string() + '\n';
+    }
+  }
+  selection.project_digest = hash_of(names);
+  std::erase_if(selection.entries, [&](const DatabaseEntry& entry) {
+    return shard_of_file[entry.command.file] != selection.shard_index;
+  });
+}
+
+}  // namespace
+
+Selection select_entries(const ProjectRequest& request) {
+  Selection selection{with_each_toolchain(
+      request.build_folder.empty() ? entries_of_files(request) : entries_of_database(request),
+      request)};
+  std::ranges::stable_sort(selection.entries, {},
+                           [](const DatabaseEntry& entry) { return entry.command.file; });
+  selection.project_has_cuda =
+      std::ranges::any_of(selection.entries, [](const DatabaseEntry& entry) {
+        return entry.compiler == Compiler::nvcc || entry.compiler == Compiler::unsupported;
+      });
+  if (!request.shard.empty()) keep_shard(request.shard, selection);
+  return selection;
+}
+
+}  // namespace cuda_doctor

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "project/request.h"
+#include "toolchain/compile_database.h"
+
+namespace cuda_doctor {
+
+struct Selection {
+  std::vector<DatabaseEntry> entries;  // ordered by file
+  int shard_index = 0;                 // from 1; 0 without --shard
+  int shard_count = 0;
+  std::string project_digest;  // the same for all shards of one project
+  bool project_has_cuda = false;
+};
+
+// Throws Error for a request that is wrong.
+Selection select_entries(const ProjectRequest& request);
+
+}  // namespace cuda_doctor

@@ -1,0 +1,69 @@
+#include "project/gather/trials.h"
+
+#include <algorithm>
+
+#include "project/gather/causes.h"
+#include "project/rules/project_rules.h"
+
+namespace cuda_doctor {
+namespace {
+
+// One wrong flag can upset hundreds of types, and finding a cause takes compiles.
+constexpr std::size_t kMostCausesSought = 12;
+
+// A command that shows the finding again, with only the files that it takes.
+std::vector<std::string> check_command_for(const ProjectRequest& request,
+                                           const std::vector<const ProjectUnit*>& units) {
+  std::vector<std::string> command = {"cuda-doctor", "check", "--no-probes"};
+  if (!request.build_folder.empty()) command.insert(command.end(), {"-p", request.build_folder});
+  for (const ProjectUnit* unit : units) command.push_back(display_path(unit->command.file));
+  for (const std::string& nvcc : request.nvccs) command.push_back("--nvcc=" + nvcc);
+  for (const std::string& compiler : request.host_compilers)
+    command.push_back("--host-compiler=" + compiler);
+  for (const std::string& arch : request.archs) command.push_back("--arch=" + arch);
+  if (!request.flags.empty()) command.emplace_back("--");
+  command.insert(command.end(), request.flags.begin(), request.flags.end());
+  return command;
+}
+
+}  // namespace
+
+void report_layouts(const ProjectRequest& request, const Project& project, ProjectScanner& scanner,
+                    Findings& findings) {
+  std::size_t sought = 0;
+  const auto cause_of = [&](const auto& difference) {
+    return ++sought <= kMostCausesSought ? find_cause(difference, scanner) : LayoutCause();
+  };
+  for (const SideDifference& difference : side_differences(project)) {
+    Finding finding = side_difference_finding(difference, cause_of(difference));
+    if (!difference.type->host_use_unseen)
+      finding.reproduce = check_command_for(request, {difference.unit});
+    findings.add(std::move(finding));
+  }
+  for (const FileDifference& difference : file_differences(project)) {
+    Finding finding = file_difference_finding(difference, cause_of(difference));
+    finding.reproduce = check_command_for(request, {difference.unit, difference.other_unit});
+    findings.add(std::move(finding));
+  }
+}
+
+void report_misspelt_macros(const Project& project, ProjectScanner& scanner, Findings& findings) {
+  if (macros_read_nowhere(project).empty()) return;
+  std::set<std::string> paths;
+  for (const ProjectUnit& unit : project)
+    paths.insert(unit.scan.sources.begin(), unit.scan.sources.end());
+  MacroUse use;
+  for (const std::string& path : paths) {
+    if (fs::is_regular_file(path)) add_macro_use(read_file(path), use);
+  }
+  for (const MisspeltMacro& macro : misspelt_macros(project, use)) {
+    // The right spelling must be one that a file reads, and the file must compile with it.
+    const UnitScan& scan =
+        scanner.rescan(*macro.unit, arguments_with(*macro.unit, {macro.right_flag}));
+    const bool verified = macro.unit->is_cuda && scan.outcome == UnitScan::Outcome::compiled &&
+                          std::ranges::count(scan.unread_macros, macro.meant) == 0;
+    findings.add(misspelt_macro_finding(macro, verified));
+  }
+}
+
+}  // namespace cuda_doctor

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <set>
+#include <string>
+#include <vector>
+
+#include "project/project.h"
+
+namespace cuda_doctor {
+
+// An innermost type that host and device lay out differently, at its first appearance.
+struct SideDifference {
+  const ProjectUnit* unit = nullptr;
+  const CrossingType* type = nullptr;
+  std::set<std::string> files;
+  std::set<std::string> archs;
+  bool host_uses_it = false;
+};
+
+std::vector<SideDifference> side_differences(const Project& project);
+
+// An innermost crossing type that another file's host code lays out differently.
+struct FileDifference {
+  const ProjectUnit* unit = nullptr;  // where it crosses
+  const CrossingType* type = nullptr;
+  const HostRecord* record = nullptr;
+  const ProjectUnit* other_unit = nullptr;
+  const HostRecord* other_record = nullptr;
+  std::string first_different_member;
+};
+
+std::vector<FileDifference> file_differences(const Project& project);
+
+// Whether another file's layout of this type is worth comparing.
+bool is_compared_across_files(const CrossingType& type);
+
+const HostRecord* find_host_record(const HostFacts& facts, const std::string& name);
+bool host_layouts_agree(const HostRecord& left, const HostRecord& right);
+
+}  // namespace cuda_doctor

@@ -1,0 +1,202 @@
+#include "project/rules/layout_findings.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <array>
+
+#include "layout/members.h"
+#include "layout/mismatch.h"
+#include "util/files.h"
+#include "util/text.h"
+
+namespace cuda_doctor {
+namespace {
+
+struct DisputedConstruct {
+  Hazard hazard;
+  std::string_view cause;
+  std::string_view fix;
+};
+
+// The most specific first.
+constexpr auto kDisputedConstructs = std::to_array<DisputedConstruct>({
+    {Hazard::long_double, "long double, which device code stores as an 8-byte double",
+     "Use double instead of long double."},
+    {Hazard::overlapping_empty_member,
+     "[[no_unique_address]], which nvcc and the host compiler apply differently",
+     "Remove the [[no_unique_address]] attributes."},
+    {Hazard::second_base_tail_padding,
+     "a base class with tail padding after another base, which nvcc places without the padding in "
+     "front of it",
+     "Make that base a member, list it first, or fill its tail padding with a member."},
+    {Hazard::packing,
+     "packing, which the compilers combine differently with alignas and with zero-width bit-fields",
+     "Remove the packing or the alignas, and spell padding out as members instead of zero-width "
+     "bit-fields."},
+    {Hazard::virtual_base, "a virtual base class", "Pass a plain struct with the data instead."},
+    {Hazard::bit_fields, "bit-fields, which the compilers place differently",
+     "Give all the bit-fields one type and no gaps, or use shifts and masks."},
+});
+
+std::string place_of(const Location& location) {
+  return fmt::format("{}:{}", display_path(location.file), location.line);
+}
+
+void name_cause(Finding& finding, const std::string& kind, const std::string& text) {
+  finding.evidence["cause"] = {{"kind", kind}, {"text", text}};
+  finding.details.push_back("cause: " + text);
+}
+
+void name_directive(Finding& finding, const std::string& kind, const Directive& directive) {
+  name_cause(
+      finding, kind,
+      fmt::format("{} at {}", abbreviate(directive.text, 120), place_of(directive.location)));
+  finding.evidence["cause"]["location"] =
+      Location{display_path(directive.location.file), directive.location.line};
+}
+
+bool explain_by_flags(Finding& finding, const LayoutCause& cause) {
+  const bool drops = !cause.flags_to_drop.empty();
+  if (!drops && cause.flags_to_add.empty()) return false;
+  const std::string flags = shell_join(drops ? cause.flags_to_drop : cause.flags_to_add);
+  const std::string file = display_path(cause.changed_file);
+  name_cause(finding, "flag",
+             fmt::format("{} is built {} {}", file, drops ? "with" : "without", flags));
+  finding.fixes.push_back(
+      {fmt::format("Build {} {} {}.", file, drops ? "without" : "with", flags), true});
+  return true;
+}
+
+void add_path_and_context(Finding& finding, const ProjectUnit& unit, const CrossingType& type) {
+  finding.details.emplace_back();
+  finding.details.push_back(fmt::format("path:  {}", fmt::join(type.path, " > ")));
+  finding.evidence["path"] = type.path;
+  finding.evidence["command"] = {{"directory", unit.command.directory},
+                                 {"arguments", unit.command.arguments}};
+}
+
+void offer_assertion(Finding& finding, const LayoutCause& cause) {
+  if (cause.assertion.empty()) return;
+  finding.fixes.push_back(
+      {"To keep it from coming back, put this after the definition. It stops the build for as long "
+       "as the layouts differ.",
+       false, cause.assertion});
+}
+
+}  // namespace
+
+std::vector<std::string> flags_only_in(const ProjectUnit& unit, const ProjectUnit& other) {
+  std::vector<std::string> flags = unit.flags;
+  std::erase_if(flags,
+                [&](const std::string& flag) { return std::ranges::count(other.flags, flag) > 0; });
+  return flags;
+}
+
+std::string layout_assertion(const CrossingType& type, const Layout& layout, const Layout& wrong,
+                             const std::string& member) {
+  if (type.spelling.empty()) return "";
+  const Member* moved = find_member(layout, member);
+  std::string condition = fmt::format("sizeof({}) == {}", type.spelling, layout.size);
+  if (layout.size == wrong.size) {
+    if (moved == nullptr || moved->is_bit_field || contains(member, ":")) return "";
+    condition = fmt::format("__builtin_offsetof({}, {}) == {}", type.spelling, member,
+                            moved->bit_offset / 8);
+  }
+  return fmt::format("static_assert({}, \"the layout must be the same everywhere\");", condition);
+}
+
+Finding side_difference_finding(const SideDifference& difference, const LayoutCause& cause) {
+  const CrossingType& type = *difference.type;
+  Finding finding = layout_mismatch_finding(type);
+  if (!finding.location) finding.location = {display_path(difference.unit->command.file)};
+  if (!difference.host_uses_it) {
+    finding.severity = Severity::note;
+    finding.message +=
+        "; device code casts memory to it, but no host code that was checked uses it";
+  }
+  add_path_and_context(finding, *difference.unit, type);
+  std::vector<std::string> files;
+  for (const std::string& file : difference.files) files.push_back(display_path(file));
+  finding.evidence["files"] = files;
+  finding.evidence["archs"] = difference.archs;
+  finding.details.push_back(
+      fmt::format("in:    {}{} ({})", files[0],
+                  files.size() > 1 ? " and " + count_of(files.size() - 1, "other file") : "",
+                  fmt::join(difference.archs, ", ")));
+
+  const auto* construct =
+      std::ranges::find_if(kDisputedConstructs, [&](const DisputedConstruct& known) {
+        return std::ranges::count(type.hazards, known.hazard) > 0;
+      });
+  if (explain_by_flags(finding, cause)) {
+    finding.details.back() += ", which only the host compiler obeys";
+  } else if (cause.conditional) {
+    name_directive(finding, "conditional", *cause.conditional);
+    finding.fixes.push_back(
+        {type.name == kClosureName
+             ? "List the lambda's captures by name, so that both passes capture the same in the "
+               "same order."
+             : fmt::format("Make the definition independent of the conditional at {}.",
+                           place_of(cause.conditional->location))});
+  } else if (construct != kDisputedConstructs.end()) {
+    name_cause(finding, "construct", std::string(construct->cause));
+    finding.fixes.push_back({std::string(construct->fix)});
+  } else {
+    finding.fixes.push_back(
+        {"Give the type plain members of fixed width, declared the same way for host and device."});
+  }
+  offer_assertion(finding, cause);
+  return finding;
+}
+
+Finding file_difference_finding(const FileDifference& difference, const LayoutCause& cause) {
+  const std::string file = display_path(difference.unit->command.file);
+  const std::string other_file = display_path(difference.other_unit->command.file);
+  const HostRecord& record = *difference.record;
+  const HostRecord& other = *difference.other_record;
+  const std::string& member = difference.first_different_member;
+  Finding finding{Rule::kLayoutMismatchAcrossFiles, Severity::error, record.name};
+  finding.message = fmt::format(
+      "{} {}", record.name,
+      describe_difference(other.layout, "in " + other_file, record.layout, "in " + file, member));
+  finding.location = {display_path(record.location.file), record.location.line};
+  finding.evidence = {{"host", layout_evidence(other.layout)},
+                      {"device", layout_evidence(record.layout)}};
+  finding.evidence["host"]["file"] = other_file;
+  finding.evidence["device"].update({{"file", file}, {"arch", difference.type->arch}});
+  if (!member.empty()) finding.evidence["first_different_member"] = member;
+  finding.details = side_by_side(fs::path(other_file).filename().string(), other.layout,
+                                 fs::path(file).filename().string(), record.layout, member);
+  add_path_and_context(finding, *difference.unit, *difference.type);
+
+  if (explain_by_flags(finding, cause)) {
+    finding.fixes.back().summary += " Or change the other file's flags to match.";
+  } else if (record.location.file != other.location.file) {
+    name_cause(finding, "definition", "it has another definition at " + place_of(other.location));
+    finding.fixes.push_back({"Keep one definition, in a header that both files include."});
+  } else if (cause.open_pragma) {
+    name_directive(finding, "pragma", *cause.open_pragma);
+    finding.fixes.push_back(
+        {fmt::format("End the packing before the end of {}.",
+                     display_path(cause.open_pragma->location.file)),
+         false,
+         contains(cause.open_pragma->text, "push") ? "#pragma pack(pop)" : "#pragma pack()"});
+  } else if (cause.conditional) {
+    name_directive(finding, "conditional", *cause.conditional);
+    finding.fixes.push_back(
+        {fmt::format("Make the definition independent of the conditional at {}.",
+                     place_of(cause.conditional->location))});
+  } else {
+    const std::vector<std::string> flags = flags_only_in(*difference.other_unit, *difference.unit);
+    if (!flags.empty())
+      finding.details.push_back(fmt::format("only {} has: {}", other_file, shell_join(flags)));
+    finding.fixes.push_back(
+        {"Build both files with the same macros and layout flags, and include the same headers "
+         "before the definition."});
+  }
+  offer_assertion(finding, cause);
+  return finding;
+}
+
+}  // namespace cuda_doctor

@@ -1,0 +1,40 @@
+#include "project/run.h"
+
+#include "project/gather/build_faults.h"
+#include "project/gather/selection.h"
+#include "project/gather/trials.h"
+#include "project/gather/used_toolchain.h"
+#include "project/rules/project_rules.h"
+#include "project/shards.h"
+
+namespace cuda_doctor {
+
+ProjectResult check_project(const ProjectRequest& request, const CheckContext& context) {
+  ProjectResult result;
+  Findings& findings = result.findings;
+  const Selection selection = select_entries(request);
+  ProjectScanner scanner(context);
+  // A shard cannot know which types cross in the others.
+  const Project project =
+      scanner.scan(checkable_entries(selection.entries, findings), selection.shard_count > 1);
+  if (!selection.project_has_cuda) {
+    findings.add_gap({"the types that cross", "none of the files is compiled as CUDA"});
+  }
+
+  report_build_faults(project, scanner, findings);
+  report_layouts(request, project, scanner, findings);
+  judge_build(project, findings);
+  report_misspelt_macros(project, scanner, findings);
+  note_hazards(project, findings);
+  result.plain_nvcc = report_gaps(project, findings);
+  findings.counts = project_summary(project);
+
+  if (selection.shard_count > 0) {
+    result.shard = {selection.shard_index, selection.shard_count, selection.project_digest,
+                    shard_facts(project)};
+  }
+  result.toolchain = toolchain_of(project);
+  return result;
+}
+
+}  // namespace cuda_doctor

@@ -1,0 +1,311 @@
+#include <doctest/doctest.h>
+#include <fmt/format.h>
+#include <rapidcheck.h>
+
+#include <set>
+
+#include "logs/diagnose.h"
+#include "logs/gather/excerpt.h"
+#include "logs/gather/line_shapes.h"
+#include "logs/gather/pattern_filter.h"
+#include "logs/gather/scan.h"
+#include "logs/gather/word_finder.h"
+#include "logs/rules/values.h"
+#include "logs/rules/verdict.h"
+#include "util/files.h"
+#include "util/text.h"
+
+namespace cuda_doctor::logs {
+namespace {
+
+struct Sample {
+  std::string expected;  // a rule, "unknown" or "clean"
+  std::string text;
+};
+
+// logs/NAME.log holds samples, with a line of tildes between them.
+std::vector<Sample> read_samples() {
+  constexpr std::string_view kSeparator = "~~~~";
+  std::vector<Sample> samples;
+  for (const auto& entry : fs::directory_iterator("logs/samples")) {
+    const std::string content = read_file(entry.path());
+    samples.push_back({entry.path().stem()});
+    for (const std::string_view line : split_lines(content)) {
+      if (line == kSeparator) {
+        samples.push_back({entry.path().stem()});
+      } else {
+        samples.back().text.append(line).push_back('\n');
+      }
+    }
+  }
+  return samples;
+}
+
+std::string outcome_of(std::string_view log) {
+  const OutputDiagnosis diagnosis = diagnose_output(log);
+  if (diagnosis.cause) return std::string(diagnosis.cause->rule.text());
+  return diagnosis.first_error.empty() ? "clean" : "unknown";
+}
+
+std::string with_each_line(std::string_view log, std::string_view before, std::string_view after) {
+  std::string result;
+  for (const std::string_view line : split_lines(log)) {
+    result += fmt::format("{}{}{}\n", before, line, after);
+  }
+  return result;
+}
+
+Finding cause_of(std::string_view log) {
+  const OutputDiagnosis diagnosis = diagnose_output(log);
+  REQUIRE(diagnosis.cause.has_value());
+  return *diagnosis.cause;
+}
+
+const std::string kArchError = "nvcc fatal   : Unsupported gpu architecture 'compute_120'";
+
+}  // namespace
+
+TEST_CASE("every sample log gets the cause that its file is named for, however it was saved") {
+  const std::pair<std::string_view, std::string_view> kDresses[] = {
+      {"", ""},
+      {"", "\r"},
+      {"2025-11-04T09:14:07.0017310Z ", ""},
+      {"      ", ""},
+      {"#12 3.200 ", ""},
+      {"\x1b[01;31m\x1b[K", "\x1b[m"},
+      {"Nov  4 09:14:07 gpu01 app[71]: ", ""},
+      {"[pod/train-0/main] ", ""},
+      {"trainer  | ", ""},
+      {"build (12.4)\tBuild wheel\t2025-11-04T09:14:07.0017310Z ", ""}};
+  for (const Sample& sample : read_samples()) {
+    for (const auto& dress : kDresses) {
+      const std::string log = with_each_line(sample.text, dress.first, dress.second);
+      CAPTURE(log);
+      CHECK(outcome_of(log) == sample.expected);
+    }
+  }
+}
+
+TEST_CASE("every signature is met in some sample log") {
+  std::set<const Signature*> met;
+  for (const Sample& sample : read_samples()) {
+    for (const Event& event : scan(sample.text).events) met.insert(event.signature);
+  }
+  for (const Signature& signature : catalog().signatures) {
+    CHECK_MESSAGE(met.contains(&signature), signature.rule, ": ", signature.match.front());
+  }
+}
+
+TEST_CASE("a translated phrase reads as its English") {
+  for (const auto& translation : catalog().translations) {
+    CAPTURE(translation.first);
+    CHECK(read_line("a.h: " + translation.first).text == "a.h: " + translation.second);
+  }
+}
+
+TEST_CASE("every cause comes with a subject, a filled message, a fix and its lines") {
+  for (const Sample& sample : read_samples()) {
+    if (sample.expected == "unknown" || sample.expected == "clean") continue;
+    CAPTURE(sample.text);
+    const Finding finding = cause_of(sample.text);
+    CHECK_FALSE(finding.subject.empty());
+    CHECK(finding.message != finding.evidence["lines"][0]["text"]);
+    REQUIRE_FALSE(finding.fixes.empty());
+    for (const Fix& fix : finding.fixes) CHECK_FALSE(fix.verified);
+  }
+}
+
+TEST_CASE("the log's own values are filled in") {
+  CHECK(contains(cause_of(kArchError).fixes[0].summary, "CUDA 12.8"));
+  CHECK(cause_of("nvlink error : Undefined reference to '_Z4gainf' in 'a.o'").subject ==
+        "gain(float)");
+  const Finding header = cause_of("a.cu:7:10: fatal error: png.h: No such file or directory");
+  CHECK(contains(header.message, "libpng-dev"));
+  CHECK(contains(
+      cause_of(
+          "ptxas error : Entry function 'k' uses too much shared data (0x10000 bytes, 0xc000 max)")
+          .message,
+      "65536 bytes"));
+  CHECK(header.location == Location{"a.cu", 7});
+}
+
+TEST_CASE("a value from the log is quoted in a command to paste") {
+  CHECK(cause_of("nvcc fatal : Unknown option '-f$(x y)'").fixes[0].code ==
+        "-Xcompiler '-f$(x y)'");
+}
+
+TEST_CASE("follow-on errors are folded, and an independent cause is its own finding") {
+  const Verdict verdict =
+      judge(scan(kArchError + "\nb.cu:1:10: fatal error: cudnn.h: No such file or directory\n"
+                              "m.cpp:(.text+0x1): undefined reference to `cudaMalloc'\n"));
+  REQUIRE(verdict.findings.size() == 2);
+  CHECK(verdict.findings[0].evidence["follow_on"][0]["line"] == 3);
+  CHECK(verdict.findings[1].rule.text() == "missing-header");
+}
+
+TEST_CASE("an unknown failure shows the first real error, not make's") {
+  CHECK(diagnose_output("FAILED: k.o\nk.cu(2): error: expected a \";\"\nmake: *** [k.o] Error 1\n")
+            .first_error == "k.cu(2): error: expected a \";\"");
+}
+
+TEST_CASE("a message is known wherever a console broke it") {
+  const std::string line =
+      std::string(60, 'x') + ".cu(3): error: identifier \"__shfl\" is undefined";
+  for (std::size_t width = 55; width < line.size(); ++width) {
+    const std::string log = line.substr(0, width) + "\r\n" + line.substr(width);
+    CAPTURE(log);
+    CHECK(outcome_of(log) == "removed-cuda-api");
+  }
+}
+
+TEST_CASE("a warning stays a warning wherever a console broke it") {
+  const std::string line =
+      "/opt/environment/lib/python3.11/site-packages/example/video.py:13: UserWarning: The video "
+      "reader is left out, and files are decoded in Python, because of this: libreader.so.3: "
+      "cannot "
+      "open shared object file: No such file or directory. You may ignore this if you read no "
+      "video.";
+  for (std::size_t width = 85; width < line.size() / 2; ++width) {
+    std::string log;
+    for (std::size_t at = 0; at < line.size(); at += width) log += line.substr(at, width) + "\n";
+    CAPTURE(log);
+    CHECK(outcome_of(log + "step 1\n") == "clean");
+  }
+}
+
+TEST_CASE("what a program survived is a note, or a later finding") {
+  const std::string lacks = "libcudnn.so.9: cannot open shared object file\n";
+  const Verdict warned = judge(scan("WARNING: " + lacks + "step 1\nstep 2\nstep 3\n"));
+  REQUIRE(warned.findings.size() == 1);
+  CHECK(warned.findings[0].severity == Severity::note);
+  CHECK_FALSE(warned.unknown.has_value());
+
+  CHECK(cause_of(lacks).evidence["confidence"] == "certain");
+  CHECK(cause_of(lacks + "step 1\nstep 2\nstep 3\n").evidence["confidence"] == "likely");
+
+  const Verdict failed = judge(scan("OSError: " + lacks + "CUDA error: out of memory\n"));
+  REQUIRE(failed.findings.size() == 2);
+  CHECK(failed.findings[0].rule.text() == "gpu-out-of-memory");
+  CHECK(failed.findings[1].rule.text() == "shared-library-not-found");
+}
+
+TEST_CASE("a line that is only worded like a failure counts until the program has gone on") {
+  const std::string doubt = "Could not count the tokens\n";
+  CHECK(outcome_of(doubt + "step\n") == "unknown");
+  CHECK(outcome_of(doubt + with_each_line(std::string(100, '\n'), "step", "")) == "clean");
+}
+
+TEST_CASE("a cause is found after more suspect lines than are read closely") {
+  std::string log;
+  for (int i = 0; i < 12000; ++i) {
+    const std::string name = replace_all(fmt::format("{:b}", i), "0", "x");
+    log += fmt::format("ERROR: request {} failed\n", replace_all(name, "1", "y"));
+  }
+  const Digest digest = scan(log + "CUDA error: out of memory\n");
+  CHECK(digest.failure_lines == 12001);
+  CHECK(digest.events.size() < 20);
+  CHECK(digest.events.back().number() == 12001);
+  CHECK(judge(digest).findings.at(0).rule.text() == "gpu-out-of-memory");
+}
+
+TEST_CASE("lines share a shape if they differ only in numbers that are not zero") {
+  CHECK(rc::check([](std::uint32_t first, std::uint32_t second) {
+    RC_PRE(first != 0U && second != 0U);
+    const auto line = [](std::uint32_t number) {
+      return fmt::format("at 0x7{0:x}: {0} failed", number);
+    };
+    RC_ASSERT(shape_of(line(first)) == shape_of(line(second)));
+    RC_ASSERT(shape_of(line(first)) != shape_of(line(0)));
+  }));
+  CHECK(shape_of("\x1b[31merror") != shape_of("\x1b[35mwarning"));
+}
+
+TEST_CASE("the filter finds what trying every pattern finds") {
+  std::vector<std::string> patterns;
+  for (const Signature& signature : catalog().signatures) {
+    patterns.insert(patterns.end(), signature.match.begin(), signature.match.end());
+  }
+  const PatternFilter filter(patterns);
+  for (const Sample& sample : read_samples()) {
+    for (const std::string_view raw : split_lines(sample.text)) {
+      const std::string text = read_line(raw).text;
+      std::vector<int> expected;
+      for (std::size_t i = 0; i < patterns.size(); ++i) {
+        if (found(patterns[i], text)) expected.push_back(static_cast<int>(i));
+      }
+      CAPTURE(text);
+      CHECK(filter.matching(text) == expected);
+    }
+  }
+}
+
+TEST_CASE("a line of a megabyte hides neither its own message nor the next") {
+  const std::string huge(1 << 20, 'T');
+  CHECK(cause_of("k.cu(1): warning: " + huge + "\n" + kArchError).evidence["lines"][0]["line"] ==
+        2);
+  CHECK(outcome_of(huge + " " + kArchError + " " + huge) == "unsupported-gpu-arch");
+  CHECK(diagnose_output("k.cu(1): error: " + huge).first_error.size() < 1000);
+}
+
+TEST_CASE("a long line is quoted where it shows the cause") {
+  const Finding cause = cause_of(std::string(3000, 'x') + " CUDA error: out of memory");
+  CHECK(cause.details[0].ends_with("CUDA error: out of memory"));
+}
+
+TEST_CASE("an error is found in UTF-16 that was added to a file of bytes") {
+  std::string log = "first step\r\n";
+  for (const char c : kArchError + "\r\n") log += {c, '\0'};
+  CHECK(outcome_of(log) == "unsupported-gpu-arch");
+}
+
+TEST_CASE("a line that was harmless many times can still be the cause") {
+  const std::string line = "/usr/bin/ld: cannot find -lcuda\n";
+  std::string log;
+  for (int i = 0; i < 100; ++i) log += "configure:1: gcc -lcuda\n" + line + "configure:1: $? = 1\n";
+  CHECK(outcome_of(log + with_each_line(std::string(60, '\n'), "step", "") + line) ==
+        "missing-library");
+}
+
+TEST_CASE("a cause keeps its line number on either side of a buffer's edge") {
+  for (std::size_t bytes = (480 << 10) - 24; bytes < (480 << 10) + 4; ++bytes) {
+    const std::string log = std::string(bytes, '\n') + kArchError + std::string(40 << 10, '\n');
+    const Digest digest = scan(log);
+    REQUIRE(digest.events.size() == 1);
+    CHECK(digest.events[0].number() == bytes + 1);
+  }
+}
+
+TEST_CASE("a flood of errors keeps the digest small") {
+  const Digest digest = scan(with_each_line(std::string(5000, '\n'), kArchError, ""));
+  CHECK(digest.events.size() < 20);
+  CHECK(digest.lines == 5000);
+  CHECK(digest.stopped_at > 0);
+}
+
+TEST_CASE("any bytes after a message leave its cause, and none reach the report raw") {
+  CHECK(rc::check([](const std::string& bytes) {
+    const OutputDiagnosis diagnosis = diagnose_output(kArchError + " " + bytes);
+    RC_ASSERT(diagnosis.cause.has_value());
+    const std::string shown = diagnosis.cause->details[0] + diagnosis.cause->message;
+    RC_ASSERT(RE2::FullMatch(shown, R"([^\x00-\x1F\x7F-\x9F]*)"));
+  }));
+}
+
+TEST_CASE("a word is found at any position among any bytes") {
+  const WordFinder finder({"error", "out of memory"});
+  CHECK(rc::check([&](const std::string& before, bool longer) {
+    const std::string text = before + (longer ? " Out of memory" : " error");
+    RC_ASSERT(finder.find(text, 0, text.size()) < text.size());
+  }));
+  for (const std::string_view text : {"-Werror ", "error.h ", "error_count ", "-Wno-error=x "}) {
+    CHECK(finder.find(text, 0, text.size()) == text.size());
+  }
+}
+
+TEST_CASE("templates drop what they cannot fill") {
+  const Values values = {{"a", "1"}};
+  CHECK(fill("x{? {a}}{? {b}} {b|{a}}", values) == "x 1 1");
+  CHECK_FALSE(fill("{b}", values).has_value());
+}
+
+}  // namespace cuda_doctor::logs
