@@ -16,6 +16,7 @@ install(TARGETS cuda-doctor device_memory EXPORT CudaDoctor
 install(DIRECTORY probes/include/cuda_doctor TYPE INCLUDE
         FILES_MATCHING PATTERN device_memory.cuh)
 install(DIRECTORY docs/ TYPE DOC)
+install(FILES LICENSE CHANGELOG.md TYPE DOC)
 install(FILES reports/report.schema.json DESTINATION ${CMAKE_INSTALL_DATADIR}/cuda-doctor)
 install_generated(man man/man1 cuda-doctor.1)
 install_generated(bash bash-completion/completions cuda-doctor)

@@ -95,6 +95,7 @@ class Packages(ExampleTest):
         for prefix in (self.folder / "deb/usr", self.folder / "tarball"):
             for name in ("man/man1/cuda-doctor.1", "bash-completion/completions/cuda-doctor"):
                 self.assertIn("shard", (prefix / "share" / name).read_text())
+            self.assertIn("Apache License", (prefix / "share/doc/cuda-doctor/LICENSE").read_text())
             self.assert_works(prefix / "bin/cuda-doctor")
         self.assertIn("no dynamic", self.succeed("readelf", "-d", "tarball/bin/cuda-doctor"))
         licences = self.folder / "tarball/share/doc/cuda-doctor/third-party"
