@@ -163,9 +163,7 @@ class Formats(SavedReportTest):
         self.assertEqual(moved["runs"][0]["results"][0]["partialFingerprints"], prints[0])
 
     def test_sarif_follows_the_standard(self) -> None:
-        schema = ROOT.parent / "shared/sarif-schema-2.1.0.json"
-        if not schema.exists():
-            self.skipTest(f"needs the SARIF schema at {schema}")
+        schema = ROOT / "tests/e2e/sarif_subset.schema.json"
         self.assert_valid(self.sarif(awkward_finding(), finding(rule="of-a-later-release")), schema)
 
 
