@@ -7,6 +7,7 @@
 #include <set>
 
 #include "layout/tokens.h"
+#include "ptx/body.h"
 #include "util/text.h"
 
 namespace cuda_doctor {
@@ -56,6 +57,9 @@ std::string position_patterns() {
   }
   return source;
 }
+
+// The kernel never runs. It stores each answer at the address that is the question's number.
+constexpr std::string_view kAnswerOpcode = "st.local.u64";
 
 constexpr std::string_view kBase = "__cuda_doctor_base";
 
@@ -136,8 +140,8 @@ std::string Measurement::source() const {
   source += "#line 1 \"cuda-doctor-questions\"\n";
   for (std::size_t index = 0; index < questions_.size(); ++index) {
     if (!questions_[index].empty()) {
-      source += fmt::format(R"(asm volatile("// answer {} %0" :: "l"((long long)({})));)", index,
-                            questions_[index]);
+      source += fmt::format(R"(asm volatile("{} [{}], %0;" :: "l"((long long)({})));)",
+                            kAnswerOpcode, index, questions_[index]);
     }
     source += '\n';
   }
@@ -174,41 +178,39 @@ bool Measurement::drop_rejected_lines(std::string_view compiler_output) {
   return true;
 }
 
-std::map<Measurement::Question, std::int64_t> Measurement::read_answers(std::string_view ptx) {
-  static const RE2 kConstant(R"(\s*mov\.[bsu]64\s+(%\w+), (-?\d+);)", RE2::Latin1);
-  static const RE2 kWrite(R"(^\s*(?:@\S+ )?[a-z][\w.]*\s+(%\w+),)", RE2::Latin1);
-  static const RE2 kAnswer(R"(\s*// answer (\d+) (\S+))", RE2::Latin1);
-  std::map<std::string, std::int64_t> registers;
-  std::set<std::string> written;
+std::map<Measurement::Question, std::int64_t> Measurement::read_answers(std::string_view text) {
+  using Kind = ptx::Operand::Kind;
+  const ptx::Module module = ptx::read_module(text);
+  const ptx::Function* kernel = module.function_named("_Z21__cuda_doctor_measurev");
+  if (kernel == nullptr) return {};
+  const ptx::Body body = ptx::read_body(*kernel);
+  std::map<int, std::optional<std::int64_t>> registers;
   std::map<Question, std::int64_t> answers;
-  const std::size_t start = std::min(ptx.find(".entry _Z21__cuda_doctor_measure"), ptx.size());
-  for (const std::string_view line : split_lines(ptx.substr(start))) {
-    const re2::StringPiece text(line.data(), line.size());
-    std::string name;
-    std::int64_t value = 0;
-    Question question = 0;
-    if (line == "}") break;
-    if (RE2::FullMatch(text, kConstant, &name, &value)) registers[name] = value;
-    // A register that is written twice depends on a branch.
-    if (RE2::PartialMatch(text, kWrite, &name) && !written.insert(name).second)
-      registers.erase(name);
-    if (RE2::FullMatch(text, kAnswer, &question, &name) && registers.contains(name)) {
-      answers[question] = registers[name];
+  for (const ptx::Instruction& instruction : body.instructions) {
+    if (instruction.operands.size() < 2) continue;
+    const ptx::Operand& target = instruction.operands[0];
+    const ptx::Operand& source = instruction.operands[1];
+    const auto literal =
+        source.kind == Kind::immediate ? std::optional(source.value) : std::nullopt;
+    if (target.kind == Kind::reg && !target.is_address) {
+      // A register that is written twice depends on a branch.
+      const bool is_certain = instruction.name() == "mov" && instruction.guard == ptx::kNone &&
+                              !registers.contains(target.index);
+      registers[target.index] = is_certain ? literal : std::nullopt;
+    } else if (instruction.opcode == kAnswerOpcode && target.kind == Kind::immediate) {
+      const auto answer = source.kind == Kind::reg ? registers[source.index] : literal;
+      if (answer) answers[target.value] = *answer;
     }
   }
   return answers;
 }
 
-std::map<std::string, std::vector<std::int64_t>> parameter_sizes(std::string_view ptx) {
-  static const RE2 kEntry(R"(\.entry ([\w$]+)\(([^)]*)\))", RE2::Latin1);
-  static const RE2 kParameter(R"(\.[bsuf](\d+) [^,\[]*(?:\[(\d+)\])?)", RE2::Latin1);
+std::map<std::string, std::vector<std::int64_t>> parameter_sizes(std::string_view text) {
   std::map<std::string, std::vector<std::int64_t>> kernels;
-  re2::StringPiece rest(ptx.data(), ptx.size());
-  std::string name;
-  for (re2::StringPiece list; RE2::FindAndConsume(&rest, kEntry, &name, &list);) {
-    std::int64_t bits = 0;
-    for (std::string length; RE2::FindAndConsume(&list, kParameter, &bits, &length);) {
-      kernels[name].push_back(bits / 8 * (length.empty() ? 1 : std::stoll(length)));
+  for (const ptx::Function& function : ptx::read_module(text).functions) {
+    if (!function.is_kernel) continue;
+    for (const ptx::Variable& parameter : function.parameters) {
+      kernels[std::string(function.name)].push_back(parameter.size);
     }
   }
   return kernels;

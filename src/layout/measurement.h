@@ -39,8 +39,8 @@ class Measurement {
   // Gives up the lines that the compiler's errors point at. False if they point at none.
   bool drop_rejected_lines(std::string_view compiler_output);
 
-  // A question whose answer is not a constant has none.
-  static std::map<Question, std::int64_t> read_answers(std::string_view ptx);
+  // From the PTX of source(). A question whose answer is not a constant has none.
+  static std::map<Question, std::int64_t> read_answers(std::string_view text);
 
  private:
   struct Alias {
@@ -54,7 +54,7 @@ class Measurement {
 };
 
 // The bytes of each parameter of each kernel in the PTX.
-std::map<std::string, std::vector<std::int64_t>> parameter_sizes(std::string_view ptx);
+std::map<std::string, std::vector<std::int64_t>> parameter_sizes(std::string_view text);
 
 // Preprocessed source with every kernel's body emptied: the types stay, the long compile goes.
 std::string without_kernel_bodies(std::string_view source);

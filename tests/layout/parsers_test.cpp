@@ -120,9 +120,9 @@ TEST_CASE("only kernels lose their bodies") {
 
 TEST_CASE("an answer counts only if it is a constant") {
   const auto answers = Measurement::read_answers(
-      ".entry _Z21__cuda_doctor_measurev(\n\tmov.u64 \t%rd1, 32;\n\t// answer 0 %rd1\n\t// answer "
-      "1 "
-      "%rd2\n");
+      ".entry _Z21__cuda_doctor_measurev() { .reg .b64 %rd<4>; mov.u64 %rd1, 32;"
+      "mov.u64 %rd3, 1; mov.u64 %rd3, 2; st.local.u64 [0], %rd1;"
+      "st.local.u64 [1], %rd2; st.local.u64 [2], %rd3; }");
   CHECK(answers == std::map<Measurement::Question, std::int64_t>{{0, 32}});
   CHECK(parameter_sizes(".entry k(\n.param .align 8 .b8 k_0[40],\n.param .u32 k_1\n)").at("k") ==
         std::vector<std::int64_t>{40, 4});
