@@ -68,7 +68,7 @@ class PreBuildStep(ExampleTest):
         (self.project / "made.in").write_text("struct Made { int x; };\n")
         good = """
             add_library(good STATIC good.cu particle.h)
-            cuda_doctor_check(good STRICT FAIL_ON warning)
+            cuda_doctor_check(good FAIL_ON warning)
             add_custom_command(OUTPUT made.h
               COMMAND ${CMAKE_COMMAND} -E copy ${CMAKE_SOURCE_DIR}/made.in made.h VERBATIM)
             target_sources(good PRIVATE made.h)
