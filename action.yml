@@ -17,7 +17,7 @@ runs:
       shell: bash
       run: '"$GITHUB_ACTION_PATH/packaging/action.sh" key'
     - id: cache
-      uses: actions/cache/restore@v4
+      uses: actions/cache/restore@v5
       with:
         path: ${{ steps.key.outputs.folder }}
         key: ${{ steps.key.outputs.key }}
@@ -25,7 +25,7 @@ runs:
       shell: bash
       run: '"$GITHUB_ACTION_PATH/packaging/action.sh" build'
     - if: steps.cache.outputs.cache-hit != 'true'
-      uses: actions/cache/save@v4
+      uses: actions/cache/save@v5
       with:
         path: ${{ steps.key.outputs.folder }}
         key: ${{ steps.key.outputs.key }}

@@ -14,7 +14,7 @@ jobs:
     container: nvidia/cuda:13.0.0-devel-ubuntu24.04
     steps:
       - run: apt-get update && apt-get install -y cmake git
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
         with:
           submodules: true
       - run: cmake -S . -B build -DCMAKE_EXPORT_COMPILE_COMMANDS=ON
@@ -25,6 +25,6 @@ jobs:
             --save
             cuda-doctor.sarif
       - if: ${{ !cancelled() && hashFiles('cuda-doctor.sarif') != '' }}
-        uses: github/codeql-action/upload-sarif@v3
+        uses: github/codeql-action/upload-sarif@v4
         with:
           sarif_file: cuda-doctor.sarif

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 
 #include "report/anchors.h"
 #include "report/formats.h"
@@ -21,18 +22,30 @@ std::string xml_attribute(std::string_view name, std::string_view value) {
                      replace_all(replace_all(xml_text(value), "\"", "&quot;"), "\n", "&#10;"));
 }
 
-std::string junit_case(std::string_view group, std::string_view name, std::string_view attributes,
-                       std::string_view body) {
-  return fmt::format("    <testcase{}{}{}>\n      {}\n    </testcase>\n",
-                     xml_attribute("classname", fmt::format("cuda-doctor.{}", group)),
-                     xml_attribute("name", name), attributes, body);
-}
+class JunitCases {
+ public:
+  void add(std::string_view group, std::string name, std::string_view attributes,
+           std::string_view body) {
+    // GitLab shows only one of the cases that share a class and a name.
+    const int occurrence = ++occurrences_[fmt::format("{}\n{}", group, name)];
+    if (occurrence > 1) name += fmt::format(" #{}", occurrence);
+    text_ += fmt::format("    <testcase{}{}{}>\n      {}\n    </testcase>\n",
+                         xml_attribute("classname", fmt::format("cuda-doctor.{}", group)),
+                         xml_attribute("name", name), attributes, body);
+  }
+
+  const std::string& text() const { return text_; }
+
+ private:
+  std::string text_;
+  std::map<std::string, int> occurrences_;
+};
 
 std::string junit_output(std::string_view text) {
   return fmt::format("<system-out>{}</system-out>", xml_text(text));
 }
 
-std::string junit_finding(const Finding& finding, bool fails) {
+void add_junit_finding(const Finding& finding, bool fails, JunitCases& cases) {
   std::string name = finding.subject.empty() ? finding.message : finding.subject;
   std::string place;
   if (finding.location) {
@@ -47,26 +60,28 @@ std::string junit_finding(const Finding& finding, bool fails) {
       fails ? fmt::format("<failure{}{}>{}</failure>", xml_attribute("type", severity),
                           xml_attribute("message", finding.message), xml_text(text))
             : junit_output(fmt::format("{}: {}", severity, text));
-  return junit_case(finding.rule.text(), name, place, body);
+  cases.add(finding.rule.text(), name, place, body);
 }
 
 }  // namespace
 
 std::string render_junit(const Report& report) {
-  std::string cases;
+  JunitCases cases;
   std::size_t failures = 0;
   for (const Finding& finding : report.findings) {
     const bool fails = reaches_fail_on(finding, report);
     failures += fails ? 1 : 0;
-    cases += junit_finding(finding, fails);
+    add_junit_finding(finding, fails, cases);
   }
   for (const auto& [what, why] : report.not_checked) {
-    cases += junit_case("not-checked", what, "",
-                        fmt::format("<error{}/>", xml_attribute("message", why)));
+    // GitLab shows the element's text, and others its message.
+    cases.add("not-checked", what, "",
+              fmt::format("<error{}>{}</error>", xml_attribute("message", why), xml_text(why)));
   }
   // Some CI services take a file without a test case for a broken run.
-  if (cases.empty())
-    cases = junit_case("verdict", report.command, "", junit_output(verdict_of(report)));
+  if (cases.text().empty()) {
+    cases.add("verdict", report.command, "", junit_output(verdict_of(report)));
+  }
   const std::string counts =
       fmt::format(R"(name="cuda-doctor" tests="{}" failures="{}" errors="{}")",
                   std::max<std::size_t>(1, report.findings.size() + report.not_checked.size()),
@@ -78,7 +93,7 @@ std::string render_junit(const Report& report) {
   </testsuite>
 </testsuites>
 )",
-                     counts, cases, junit_output(verdict_of(report)));
+                     counts, cases.text(), junit_output(verdict_of(report)));
 }
 
 }  // namespace cuda_doctor

@@ -83,7 +83,9 @@ class SarifRun {
 
   Json finish(const Report& report, const Json& notifications) const {
     const Json driver = {{"name", "cuda-doctor"}, {"version", report.version}, {"rules", rules_}};
-    const Json invocation = {{"executionSuccessful", report.not_checked.empty()},
+    // It means that the tool ran to its end. Notifications of level "error" mark incomplete
+    // results.
+    const Json invocation = {{"executionSuccessful", true},
                              {"exitCode", static_cast<int>(status_of(report))},
                              {"toolExecutionNotifications", notifications}};
     return {{"tool", {{"driver", driver}}},
