@@ -121,6 +121,7 @@ int run_check(CheckOptions options, const std::vector<std::string>& compiler_fla
   Report report = check_toolchain(request, context, std::move(sources.findings));
   report.shard = std::move(sources.shard);
   report.environment.plain_nvcc = sources.plain_nvcc;
+  report.secrets.learn_from_arguments(compiler_flags);
   throw_if_interrupted();
   return deliver(std::move(report), options.output);
 }

@@ -19,12 +19,15 @@ namespace {
 
 using Destination = OutputOptions::Destination;
 
+std::optional<fs::path> configuration_file(const OutputOptions& options) {
+  if (options.no_configuration) return std::nullopt;
+  if (options.configuration.empty()) return find_configuration(fs::current_path());
+  return options.configuration;
+}
+
 Configuration chosen_configuration(const OutputOptions& options) {
   constexpr std::uintmax_t kSizeLimit = 1 << 20;
-  if (options.no_configuration) return {};
-  const std::optional<fs::path> file = options.configuration.empty()
-                                           ? find_configuration(fs::current_path())
-                                           : fs::path(options.configuration);
+  const std::optional<fs::path> file = configuration_file(options);
   return file ? parse_configuration(read_file(*file, kSizeLimit), *file) : Configuration();
 }
 
@@ -53,27 +56,16 @@ Destination parse_save(const std::string& value) {
               value);
 }
 
-void require_writable(const fs::path& file) {
-  std::error_code ignored;
-  if (fs::is_directory(file, ignored))
-    throw Error("cannot write {}: it is a folder", file.string());
-  const fs::path needed = fs::exists(file, ignored) ? file : fs::absolute(file).parent_path() / "";
-  if (access(needed.c_str(), W_OK) != 0) {
-    throw Error("cannot write {}: {}", file.string(), std::generic_category().message(errno));
-  }
-}
-
-void require_no_input(const fs::path& file, const CLI::App& command) {
-  std::error_code ignored;
-  if (!fs::is_regular_file(file, ignored)) return;
-  for (const CLI::Option* option : command.get_options()) {
+// The files that the command line or the configuration names as inputs.
+std::vector<fs::path> named_inputs(const OutputOptions& options, const Destination& destination) {
+  std::vector<fs::path> inputs = {"/dev/stdin", configuration_file(options).value_or("")};
+  // To write JSON over the baseline is to refresh it.
+  if (destination.format != "json") inputs.emplace_back(options.baseline);
+  for (const CLI::Option* option : options.command->get_options()) {
     if (!option->get_positional()) continue;
-    for (const std::string& input : option->results()) {
-      if (fs::equivalent(file, input, ignored)) {
-        throw Error("the report would overwrite {}, which is an input", input);
-      }
-    }
+    inputs.insert(inputs.end(), option->results().begin(), option->results().end());
   }
+  return inputs;
 }
 
 void prepare_destinations(OutputOptions& options) {
@@ -84,24 +76,24 @@ void prepare_destinations(OutputOptions& options) {
   for (const std::string& save : options.saves) options.destinations.push_back(parse_save(save));
   options.destinations.push_back(main);
   std::set<fs::path> files;
-  for (const auto& [format, file] : options.destinations) {
-    if (file.empty()) continue;
-    require_writable(file);
-    require_no_input(file, *options.command);
-    if (!files.insert(fs::absolute(file).lexically_normal()).second) {
-      throw Error("{} is named for two reports", file);
+  for (Destination& destination : options.destinations) {
+    if (destination.file == "/dev/stdout") destination.file.clear();
+    if (destination.file.empty()) continue;
+    destination.output =
+        std::make_shared<OutputFile>(destination.file, named_inputs(options, destination));
+    std::error_code ignored;
+    const fs::path real = fs::weakly_canonical(fs::absolute(destination.file), ignored);
+    if (!real.empty() && !files.insert(real).second) {
+      throw Error("{} is named for two reports", destination.file);
     }
   }
 }
 
 void write_report(const Report& report, const Destination& destination, RenderOptions style) {
-  style.text.colour = destination.file.empty() && use_colour();
+  style.text.colour = !destination.output && use_colour();
   const std::string text = render(report, destination.format, style);
-  // /dev/stdout may lead to a file that the shell has open, which must not be replaced.
-  if (destination.file.empty() || destination.file == "/dev/stdout") {
-    return write_standard_output(text);
-  }
-  write_file_atomically(destination.file, text);
+  if (!destination.output) return write_standard_output(text);
+  destination.output->write(text);
 }
 
 }  // namespace
@@ -138,7 +130,7 @@ void add_output_options(CLI::App& command, OutputOptions& options) {
       ->excludes(configuration);
   command.add_flag("--no-redact", options.no_redact, "Keep home folders, names and secrets");
   command.add_flag("-v,--verbose", options.render.text.verbose,
-                   "Show notes in full, and what was silenced");
+                   "Show all notes, tables and the environment, and what was silenced");
 }
 
 void prepare_output(OutputOptions& options) {
@@ -158,6 +150,10 @@ int deliver(Report report, const OutputOptions& options) {
   std::ranges::stable_sort(report.findings, std::greater(), &Finding::severity);
   // Past a file size limit, fail with a message and leave no draft behind.
   std::signal(SIGXFSZ, SIG_IGN);
+  for (const Destination& destination : options.destinations) {
+    if (destination.output) destination.output->require_unread();
+  }
+  report.secrets.learn_from_environment();
   for (const Destination& destination : options.destinations) {
     write_report(report, destination, options.render);
   }

@@ -2,10 +2,12 @@
 
 #include <CLI/CLI.hpp>
 
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "cli/output_file.h"
 #include "report/formats.h"
 #include "report/report.h"
 #include "report/silencing.h"
@@ -16,6 +18,7 @@ struct OutputOptions {
   struct Destination {
     std::string format;
     std::string file;  // empty: standard output
+    std::shared_ptr<OutputFile> output;
   };
 
   // As given.

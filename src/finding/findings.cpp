@@ -52,6 +52,7 @@ void Findings::append(const Findings& later) {
   }
   for (const NotChecked& gap : later.gaps_) add_gap(gap);
   counts.add(later.counts);
+  secrets.add(later.secrets);
 }
 
 }  // namespace cuda_doctor

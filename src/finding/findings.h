@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "finding/finding.h"
+#include "util/privacy/known_secrets.h"
 
 namespace cuda_doctor {
 
@@ -47,6 +48,7 @@ class Findings {
   const std::vector<NotChecked>& gaps() const { return gaps_; }
 
   Summary counts;
+  KnownSecrets secrets;  // in the commands and logs that were read
 
  private:
   std::vector<Finding> list_;

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "logs/signatures.h"
+#include "util/privacy/known_secrets.h"
 
 namespace cuda_doctor::logs {
 
@@ -50,6 +51,7 @@ struct Digest {
   std::int64_t last_failure = 0;  // its line
   Ending ending = Ending::open;
   std::int64_t stopped_at = 0;  // the line after which errors were no longer looked for, if any
+  KnownSecrets secrets;
 
   template <class Predicate>
   const Event* first(const Predicate& wanted) const {

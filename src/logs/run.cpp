@@ -23,6 +23,7 @@ Report explain(const std::string& path) {
   for (const Finding& finding : verdict.findings) findings.add(finding);
   if (verdict.unknown) findings.add_gap(unknown_failure(*verdict.unknown, path));
   findings.counts = {.lines = digest.lines, .error_lines = digest.failure_lines};
+  findings.secrets = digest.secrets;
 
   Report report = report_of("explain", findings);
   if (digest.stopped_at > 0) report.sections["searched_to_line"] = digest.stopped_at;

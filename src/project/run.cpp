@@ -1,22 +1,25 @@
 #include "project/run.h"
 
+#include "project/command_secrets.h"
 #include "project/gather/build_faults.h"
 #include "project/gather/selection.h"
 #include "project/gather/trials.h"
 #include "project/gather/used_toolchain.h"
 #include "project/rules/project_rules.h"
-#include "project/shards.h"
+#include "project/shard_facts.h"
 
 namespace cuda_doctor {
 
 ProjectResult check_project(const ProjectRequest& request, const CheckContext& context) {
   ProjectResult result;
   Findings& findings = result.findings;
-  const Selection selection = select_entries(request);
+  Selection selection = select_entries(request);
+  findings.secrets = secrets_of_commands(selection.entries);
+  const std::optional<ShardSplit> split = keep_shard(request.shard, selection.entries);
   ProjectScanner scanner(context);
   // A shard cannot know which types cross in the others.
   const Project project =
-      scanner.scan(checkable_entries(selection.entries, findings), selection.shard_count > 1);
+      scanner.scan(checkable_entries(selection.entries, findings), split && split->count > 1);
   if (!selection.project_has_cuda) {
     findings.add_gap({"the types that cross", "none of the files is compiled as CUDA"});
   }
@@ -29,10 +32,8 @@ ProjectResult check_project(const ProjectRequest& request, const CheckContext& c
   result.plain_nvcc = report_gaps(project, findings);
   findings.counts = project_summary(project);
 
-  if (selection.shard_count > 0) {
-    result.shard = {selection.shard_index, selection.shard_count, selection.project_digest,
-                    shard_facts(project)};
-  }
+  if (split) result.shard = make_shard(project, *split, findings.secrets);
+  for (const ProjectUnit& unit : project) findings.secrets.learn_from_text(unit.scan.output);
   result.toolchain = toolchain_of(project);
   return result;
 }

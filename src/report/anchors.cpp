@@ -1,30 +1,11 @@
 #include "report/anchors.h"
 
 #include <fmt/format.h>
-#include <re2/re2.h>
 
-#include "report/redaction.h"
-#include "util/hash.h"
+#include "report/fingerprint.h"
 
 namespace cuda_doctor {
 namespace {
-
-std::string without_folders(std::string text) {
-  static const RE2 kFolders(R"([^\s<(,=]*/)", RE2::Latin1);
-  RE2::GlobalReplace(&text, kFolders, "");
-  return text;
-}
-
-// Stored baselines hold these, so the recipe can never change. It leaves out what differs between
-// two checkouts (folders) and what an unrelated edit moves (lines).
-std::string fingerprint_of(const Finding& finding, bool with_file) {
-  static const RE2 kLambda(R"(lambda at .*?:\d+(?::\d+)?)", RE2::Latin1);
-  std::string subject = without_secrets(finding.subject);
-  RE2::GlobalReplace(&subject, kLambda, "lambda");
-  const fs::path file = with_file && finding.location ? finding.location->file : "";
-  return hash_of(
-      fmt::format("{}\n{}\n{}", finding.rule, without_folders(subject), file.filename().string()));
-}
 
 std::string path_in_repository(const std::string& name) {
   std::error_code error;

@@ -1,5 +1,7 @@
 #include "report/formats.h"
 
+#include <re2/re2.h>
+
 #include "report/json_format.h"
 
 namespace cuda_doctor {
@@ -18,6 +20,21 @@ std::optional<std::string> format_of_file(const fs::path& file) {
   if (extension == ".xml") return "junit";
   if (extension == ".txt") return "text";
   return std::nullopt;
+}
+
+bool is_rendered_report(std::string_view opening) {
+  static const RE2 kOpening(
+      R"re(^(?:\xEF\xBB\xBF)?(?:)re"
+      R"re(\{\s*"schema_version": ?\d+,\s*"version": ?"[^"]*",\s*"command":|)re"
+      R"re(\{\s*"\$schema":[^{]*\{\s*"tool": ?\{\s*"driver": ?\{\s*"name": ?"cuda-doctor"|)re"
+      R"re(<\?xml[^>]*>\s*<testsuites name="cuda-doctor"|)re"
+      R"re(## cuda-doctor \w*\s+\*\*|)re"
+      R"re(::(?:error|warning|notice) (?:file=[^:]*,)?title=(?:[a-z\d]+(?:-[a-z\d]+)+|not checked)::|)re"
+      R"re((?:cuda-doctor: )?(?:(?:Failed:|Found|Passed with) \d+ (?:error|warning|note)|)re"
+      R"re(Incomplete: \d+ item|No (?:new )?problems found|Cause unknown: the log|)re"
+      R"re((?:No|\d+) differences?[.;])))re",
+      RE2::Latin1);
+  return RE2::PartialMatch(opening, kOpening);
 }
 
 std::string render(const Report& report, std::string_view format, const RenderOptions& options) {

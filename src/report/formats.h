@@ -17,6 +17,9 @@ const std::vector<std::string>& format_names();
 // "json" for report.json; nothing for an extension that stands for no format.
 std::optional<std::string> format_of_file(const fs::path& file);
 
+// Whether a file that begins with `opening` is one that render() wrote, in any format.
+bool is_rendered_report(std::string_view opening);
+
 struct RenderOptions {
   TextStyle text;
   std::optional<Identity> redact;  // whom to leave out of every format but text

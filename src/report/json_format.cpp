@@ -73,7 +73,15 @@ Shard read_shard(const Json& json) {
   };
   const int count = number("count", kMostShards);
   Shard shard{number("index", count), count, json.value("project", ""), json};
-  for (const char* key : {"index", "count", "project"}) shard.facts.erase(key);
+  shard.flags = json.value("flags", "");
+  shard.versions = json.value("versions", shard.versions);
+  shard.texts = json.value("texts", shard.texts);
+  shard.files = read_list(json, "files", [](const Json& file) {
+    return Shard::File{file.at(0), file.at(1), file.at(2)};
+  });
+  for (const char* key : {"index", "count", "project", "flags", "versions", "texts", "files"}) {
+    shard.facts.erase(key);
+  }
   return shard;
 }
 
@@ -136,6 +144,11 @@ Json report_to_json(const Report& report) {
   }
   if (const auto& shard = report.shard) {
     json["shard"] = {{"index", shard->index}, {"count", shard->count}, {"project", shard->project}};
+    json["shard"].update(
+        {{"flags", shard->flags}, {"versions", shard->versions}, {"texts", shard->texts}});
+    for (const auto& [key, path, content] : shard->files) {
+      json["shard"]["files"].push_back(Json::array({key, path, content}));
+    }
     json["shard"].update(shard->facts);
   }
   json.update(report.sections);
@@ -192,8 +205,8 @@ Report load_report(const fs::path& path) {
   const std::string text = read_file(path == "-" ? "/dev/stdin" : path, kReportSizeLimit);
   try {
     Report report = parse_report(text);
-    // A merge makes new findings from a shard's facts, and they should point at real files.
-    if (report.shard) expand_homes(report.shard->facts);
+    // Release 0.1 wrote redacted paths into the facts, and findings should point at real files.
+    if (report.shard && report.shard->files.empty()) expand_homes(report.shard->facts);
     return report;
   } catch (const Error& error) {
     throw Error("cannot open the report {}: {}", path.string(), error.what());

@@ -22,6 +22,35 @@ void require_same_split(const Shard& first, const Shard& other) {
   }
 }
 
+// What each shard was made from must agree with what all earlier ones were, where both have it.
+void require_same_inputs(const std::map<int, Report>& shards) {
+  std::map<std::string, std::pair<const Shard*, std::string>> first_seen;
+  for (const auto& entry : shards) {
+    const Shard& shard = *entry.second.shard;
+    const auto require_same = [&](const std::string& key, const std::string& value,
+                                  const auto& describe) {
+      const auto& [first, its_value] = first_seen.try_emplace(key, &shard, value).first->second;
+      if (its_value == value) return;
+      throw Error(
+          "shards {0}/{2} and {1}/{2} were made {3}; run them again from one commit, with "
+          "one configuration and toolchain",
+          first->index, shard.index, shard.count, describe(its_value));
+    };
+    for (const auto& version : shard.versions) {
+      require_same(version.first, version.second, [&](const std::string& other) {
+        return fmt::format("with different versions of {} ({} and {})", version.first, other,
+                           version.second);
+      });
+    }
+    require_same("flags", shard.flags, [](const auto&) { return "with different compiler flags"; });
+    for (const Shard::File& file : shard.files) {
+      if (file.content.empty()) continue;
+      require_same(file.key, file.content,
+                   [&](const auto&) { return "from different versions of " + file.path; });
+    }
+  }
+}
+
 // Adds what `into` lacks. Items that one report repeats stay repeated.
 template <class List, class Key>
 void add_missing(List& into, const List& more, Key key) {
@@ -110,6 +139,7 @@ std::vector<Report> distinct_reports(std::vector<Report> reports) {
       others.push_back(std::move(report));
     }
   }
+  require_same_inputs(shards);
   std::vector<Report> distinct;
   distinct.reserve(shards.size() + others.size());
   for (auto& [index, shard] : shards) distinct.push_back(std::move(shard));

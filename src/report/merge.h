@@ -7,7 +7,7 @@
 namespace cuda_doctor {
 
 // Leaves each shard once, in order, then the other reports, each once. Throws Error for
-// shards that do not belong to one split of one project.
+// shards that were not made by one split of the same sources, flags and compilers.
 std::vector<Report> distinct_reports(std::vector<Report> reports);
 
 // One report for `distinct` anchored ones, without `shard`. A missing shard is a gap.

@@ -1,6 +1,6 @@
 #include "report/redaction.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <re2/re2.h>
 #include <unistd.h>
 
@@ -11,8 +11,10 @@
 
 #include "finding/rule_pages.h"
 #include "report/json_format.h"
-#include "report/secrets.h"
 #include "util/files.h"
+#include "util/privacy/home_folders.h"
+#include "util/privacy/secret_words.h"
+#include "util/privacy/secrets.h"
 #include "util/text.h"
 
 namespace cuda_doctor {
@@ -36,43 +38,36 @@ bool could_be_a_word(const std::string& name) {
   });
 }
 
+bool is_list_of_texts(const Json& json) {
+  return json.is_array() &&
+         std::ranges::all_of(json, [](const Json& item) { return item.is_string(); });
+}
+
 class Redactor {
  public:
-  explicit Redactor(const Identity& identity) {
+  Redactor(const Identity& identity, KnownSecrets secrets) : secrets_(std::move(secrets)) {
     for (const std::string& home : identity.homes) add_home(home);
-    // A log may come from another machine, so anyone's home folder and shell prompt go too.
-    add(R"((/home/|/Users/|:\\+Users\\+)[\w.@\x80-\xff-]*[\w\x80-\xff])", "\\1<user>");
+    // A log may come from another machine, so anyone's shell prompt goes too.
     add(R"((^|[\s(])[\w.-]+@[\w.-]+(:[~/]))", "\\1<user>@<host>\\2");
     add(R"(\[[\w.-]+@[\w.-]+( [^\]\n]*\][$#]))", "[<user>@<host>\\1");
     for (const std::string& host : identity.hosts) add_name(host, "<host>");
     for (const std::string& user : identity.users) add_name(user, "<user>");
   }
 
-  // In three passes, since a compiler may repeat a secret anywhere without its name, and only an
-  // argument list shows where one with spaces ends.
+  // In two passes, since a compiler may repeat a secret anywhere without its name.
   void redact(Json& report) {
-    each_text(report, "", [&](std::string& text, const std::string& key, bool in_list) {
-      static const RE2 kSerial("(?i)(.*_)?(serial(_number)?|uuid)");
-      static const RE2 kVariable("[A-Z0-9_]+");
-      static const RE2 kCommand("(.*_)?(reproduce|flags|arguments|command|defines)");
-      if (RE2::FullMatch(key, kSerial) || (RE2::FullMatch(key, kVariable) && is_secret_name(key))) {
-        text = kRedacted;
-      } else if (in_list && RE2::FullMatch(key, kCommand)) {
-        text = remove_secret_argument(std::move(text), secrets_);
-      }
-    });
-    each_text(report, "", [&](std::string& text, const std::string& /*key*/, bool /*in_list*/) {
-      remove_known_secrets(text);
-      text = remove_secrets(std::move(text), secrets_);
-    });
-    each_text(report, "", [&](std::string& text, const std::string& /*key*/, bool /*in_list*/) {
-      remove_known_secrets(text);
+    learn_from_fields(report, "");
+    each_text(report, "", [&](std::string& text) {
+      std::vector<PrivateSpan> spans = find_secrets(text);
+      std::ranges::copy(secrets_.find_in(text), std::back_inserter(spans));
+      text = with_spans_replaced(text, std::move(spans), kRedacted);
       for (const Rewrite& rewrite : rewrites_) {
         // Twice, since two matches may share the character between them.
         if (RE2::GlobalReplace(&text, rewrite.pattern, rewrite.replacement) > 0) {
           RE2::GlobalReplace(&text, rewrite.pattern, rewrite.replacement);
         }
       }
+      text = with_spans_replaced(text, find_home_owners(text), "<user>");
     });
   }
 
@@ -84,10 +79,32 @@ class Redactor {
     std::string replacement;
   };
 
-  void remove_known_secrets(std::string& text) const {
-    // Backwards, so that a secret goes before any that it begins with.
-    for (auto secret = secrets_.rbegin(); secret != secrets_.rend(); ++secret) {
-      if (contains(text, *secret)) text = replace_all(text, *secret, kRedacted);
+  // Also removes what only a field's name, or the bounds of an argument, show to be secret.
+  void learn_from_fields(Json& json, const std::string& key) {
+    static const RE2 kSerial("(?i)(.*_)?(serial(_number)?|uuid)");
+    static const RE2 kVariable("[A-Z0-9_]+");
+    static const RE2 kCommand("(.*_)?(reproduce|flags|arguments|command|defines)");
+    if (json.is_string()) {
+      const auto& text = json.get_ref<const std::string&>();
+      secrets_.learn_from_text(text);
+      if (RE2::FullMatch(key, kVariable) && secrecy_of(key) != Secrecy::none) {
+        secrets_.learn_from_arguments({key + "=" + text});
+        json = kRedacted;
+      } else if (RE2::FullMatch(key, kSerial)) {
+        json = kRedacted;
+      }
+    } else if (is_list_of_texts(json)) {
+      const auto texts = json.get<std::vector<std::string>>();
+      if (RE2::FullMatch(key, kCommand)) {
+        secrets_.learn_from_arguments(texts);
+        json = without_secret_arguments(texts);
+      } else {
+        secrets_.learn_from_text(fmt::to_string(fmt::join(texts, "\n")));
+      }
+    } else if (json.is_structured()) {
+      for (auto& field : json.items()) {
+        learn_from_fields(field.value(), json.is_object() ? field.key() : key);
+      }
     }
   }
 
@@ -113,25 +130,30 @@ class Redactor {
       add(R"((^|[^\w<]))" + quoted + "@", "\\1" + stand_in + "@");
     } else {
       add("(^|[^A-Za-z0-9]|-[IL])" + quoted + "($|[^A-Za-z0-9])", "\\1" + stand_in + "\\2");
+      constexpr std::size_t kShortestPiece = 3;
+      std::vector<std::string> pieces;
+      for (std::size_t size = kShortestPiece; size < name.size(); ++size) {
+        pieces.push_back(RE2::QuoteMeta(name.substr(0, size)));
+      }
+      add(fmt::format(R"(([/@])(?:{})\.\.\.)", fmt::join(pieces, "|")), "\\1" + stand_in + "...");
     }
   }
 
   // Every string but the report's own vocabulary, and every key that is a path or a flag.
   template <class Edit>
-  static void each_text(Json& json, const std::string& key, const Edit& edit,
-                        bool in_list = false) {
+  static void each_text(Json& json, const std::string& key, const Edit& edit) {
     static const std::set<std::string> kVocabulary = {"rule",    "severity",    "status",
                                                       "fail_on", "silenced_by", "fingerprint"};
     if (json.is_string() && !kVocabulary.contains(key)) {
-      edit(json.get_ref<std::string&>(), key, in_list);
+      edit(json.get_ref<std::string&>());
     } else if (json.is_array()) {
-      for (Json& item : json) each_text(item, key, edit, true);
+      for (Json& item : json) each_text(item, key, edit);
     } else if (json.is_object()) {
       Json edited = Json::object();
       for (auto& field : json.items()) {
         std::string name = field.key();
         each_text(field.value(), name, edit);
-        if (name.find_first_of("/=") != std::string::npos) edit(name, "", false);
+        if (name.find_first_of("/=") != std::string::npos) edit(name);
         edited[name] = std::move(field.value());
       }
       json = std::move(edited);
@@ -139,7 +161,7 @@ class Redactor {
   }
 
   std::deque<Rewrite> rewrites_;
-  std::set<std::string> secrets_;
+  KnownSecrets secrets_;
 };
 
 void add_distinct(std::vector<std::string>& values, const std::string& value) {
@@ -178,15 +200,21 @@ Identity current_identity() {
   return identity;
 }
 
-Report redacted(const Report& report, const Identity& identity) {
-  Json json = report_to_json(report);
-  Redactor(identity).redact(json);
-  return report_from_json(json);
-}
-
-std::string without_secrets(std::string text) {
-  std::set<std::string> removed;
-  return remove_secret_argument(std::move(text), removed);
+Report redacted(Report report, const Identity& identity) {
+  std::optional<Shard> shard = std::exchange(report.shard, std::nullopt);
+  Json json = {{"report", report_to_json(report)}, {"paths", Json::array()}};
+  if (shard) {
+    json["texts"] = shard->texts;
+    for (const Shard::File& file : shard->files) json["paths"].push_back(file.path);
+  }
+  Redactor(identity, std::move(report.secrets)).redact(json);
+  if (shard) {
+    json["texts"].get_to(shard->texts);
+    for (std::size_t i = 0; i < shard->files.size(); ++i) shard->files[i].path = json["paths"][i];
+  }
+  Report shown = report_from_json(json["report"]);
+  shown.shard = std::move(shard);
+  return shown;
 }
 
 }  // namespace cuda_doctor

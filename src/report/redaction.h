@@ -16,10 +16,8 @@ struct Identity {
 
 Identity current_identity();
 
-// Without home folders, user and host names, GPU serial numbers and secrets, in any field.
-Report redacted(const Report& report, const Identity& identity);
-
-// Only the secrets are removed, so the result is the same on every machine.
-std::string without_secrets(std::string text);
+// Without home folders, user and host names, GPU serial numbers and secrets, in all that people
+// read. What a merge compares of a shard holds none of these, and is left as it is.
+Report redacted(Report report, const Identity& identity);
 
 }  // namespace cuda_doctor

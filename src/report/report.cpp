@@ -8,7 +8,8 @@ Report report_of(std::string command, const Findings& findings) {
   return {.command = std::move(command),
           .findings = findings.list(),
           .not_checked = findings.gaps(),
-          .summary = findings.counts};
+          .summary = findings.counts,
+          .secrets = findings.secrets};
 }
 
 std::string_view to_string(Status status) {

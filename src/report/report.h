@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -25,10 +26,21 @@ struct SilencedFinding {
 
 // One part of a project that was split with --shard.
 struct Shard {
+  // A file or folder that the facts name, or that the shard was made from.
+  struct File {
+    std::string key;      // the same in every checkout
+    std::string path;     // for people
+    std::string content;  // its hash; empty where it need not be the same in all shards
+  };
+
   int index = 0;  // from 1
   int count = 0;
   std::string project;          // the same for all shards of one project
   Json facts = Json::object();  // a ShardFacts as written, which only project/ reads
+  std::string flags;            // a hash of every command of the project
+  std::map<std::string, std::string> versions;  // of this program and the project's compilers
+  std::vector<File> files;
+  std::vector<std::string> texts;  // for people: the arguments that the facts give by number
 };
 
 struct Report {
@@ -41,6 +53,7 @@ struct Report {
   std::vector<Table> tables;
   std::optional<Shard> shard;
   Json sections = Json::object();  // further top-level fields that one command has: "binaries"
+  KnownSecrets secrets;            // for redaction; never written
 
   // Filled in when the report is delivered.
   std::string version;  // of the cuda-doctor that made it

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "report/scope.h"
 #include "report/sources.h"
 #include "report/wording.h"
 #include "util/printable.h"
@@ -20,6 +21,10 @@ enum class Ink { bold = 1, red = 31, green = 32, yellow = 33, blue = 34, cyan = 
 Ink ink_of(Severity severity) {
   if (severity == Severity::note) return Ink::cyan;
   return severity == Severity::warning ? Ink::yellow : Ink::red;
+}
+
+bool is_problem(const Finding& finding, const Report& report) {
+  return finding.severity != Severity::note || reaches_fail_on(finding, report);
 }
 
 // Carets under the subject's name, or under the whole line when the name is not on it.
@@ -43,7 +48,12 @@ class TextWriter {
     shows_source_ = report.command != "explain";
     verdict(report);
     for (const Finding& finding : report.findings) {
-      if (finding.severity != Severity::note || style_.verbose) full_finding(finding);
+      if (is_problem(finding, report) || style_.verbose) full_finding(finding);
+    }
+    if (!style_.verbose && report.command == "check") {
+      gaps(report);
+      check_in_brief(report);
+      return std::move(text_);
     }
     if (!style_.verbose) brief_notes(report);
     gaps(report);
@@ -140,11 +150,39 @@ class TextWriter {
   void brief_notes(const Report& report) {
     bool first = true;
     for (const Finding& finding : report.findings) {
-      if (finding.severity != Severity::note) continue;
+      if (is_problem(finding, report)) continue;
       if (std::exchange(first, false)) line();
       line(one_line(finding));
       if (!finding.fixes.empty()) line("   " + fix_line(finding.fixes.front()));
     }
+  }
+
+  // With the verdict, at most ten lines. Notes on the user's code come before those on the machine.
+  void check_in_brief(const Report& report) {
+    constexpr std::size_t kMostNotes = 5;
+    std::vector<const Finding*> notes;
+    for (const Finding& finding : report.findings) {
+      if (!is_problem(finding, report) && !is_about_probe(finding)) notes.push_back(&finding);
+    }
+    std::ranges::stable_partition(notes,
+                                  [](const Finding* note) { return note->location.has_value(); });
+    const bool has_problems = !report.findings.empty() && is_problem(report.findings[0], report);
+    if (has_problems || !report.not_checked.empty()) line();
+    for (const std::string& each : scope_of_check(report)) line(printable(each));
+    const std::size_t shown = std::min(notes.size(), kMostNotes);
+    for (std::size_t i = 0; i < shown; ++i) {
+      line(one_line(*notes[i]));
+      const bool has_room = 2 * shown <= kMostNotes;
+      if (has_room && !notes[i]->fixes.empty()) line("   " + fix_line(notes[i]->fixes.front()));
+    }
+    if (const std::string hazards = probe_notes_in_brief(report); !hazards.empty()) {
+      line(printable(hazards));
+    }
+    line(fmt::format("{}For the details: --verbose{}",
+                     shown < notes.size() ? count_of(notes.size() - shown, "more note") + ". " : "",
+                     has_problems ? ". For more on a rule: cuda-doctor rules " +
+                                        printable(report.findings.front().rule.text())
+                                  : ""));
   }
 
   void gaps(const Report& report) {
@@ -182,7 +220,7 @@ class TextWriter {
 
   void footer(const Report& report) {
     if (report.findings.empty()) return;
-    const bool shortened = !style_.verbose && report.findings.back().severity == Severity::note;
+    const bool shortened = !style_.verbose && !is_problem(report.findings.back(), report);
     line();
     line(fmt::format("For more on a rule: cuda-doctor rules {}{}",
                      printable(report.findings.front().rule.text()),

@@ -8,7 +8,7 @@ namespace cuda_doctor {
 
 struct TextStyle {
   bool colour = false;
-  bool verbose = false;  // notes and the environment in full, and the silenced findings
+  bool verbose = false;  // all notes, tables and the environment in full, and what was silenced
 };
 
 std::string render_text(const Report& report, TextStyle style);

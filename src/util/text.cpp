@@ -8,6 +8,8 @@
 #include <memory>
 #include <numeric>
 
+#include "util/privacy/private_span.h"
+
 namespace cuda_doctor {
 namespace {
 
@@ -73,7 +75,7 @@ std::string abbreviate(std::string_view text, std::size_t limit) {
   if (text.size() <= limit) return std::string(text);
   std::size_t end = limit > 3 ? limit - 3 : 0;
   while (end > 0 && (static_cast<unsigned char>(text[end]) & 0xC0) == 0x80) --end;
-  return fmt::format("{}...", text.substr(0, end));
+  return fmt::format("{}...", safely_cut(text, text.substr(0, end)));
 }
 
 std::optional<std::string> closest_word(std::string_view word,

@@ -30,7 +30,7 @@ std::string replace_all(std::string_view text, std::string_view from, std::strin
 // "1 file", "2 files".
 std::string count_of(std::size_t count, std::string_view noun);
 
-// At most `limit` bytes, cut between characters and marked with "...".
+// At most `limit` bytes, cut between characters, never inside a secret, and marked with "...".
 std::string abbreviate(std::string_view text, std::size_t limit);
 
 // The candidate that `word` most likely misspells, if one is close.

@@ -72,6 +72,26 @@ class Formats(SavedReportTest):
         self.assertNotIn("long", self.rendered("text", path))
         self.assertIn("| long", self.rendered("text", path, "--verbose"))
 
+    def test_a_check_says_what_it_did_in_ten_lines(self) -> None:
+        probes = [finding(f"P{i}", severity="note", probe_source="x") for i in range(12)]
+        own = [finding(f"Own{i}", severity="note") for i in range(9)]
+        fields = {
+            "summary": {"files": 2},
+            "environment": {"os": "Debian", "toolkits": [{"version": "13.0", "checked": True}]},
+            "tables": [{"title": "Matrix", "rows": [["ok"]]}],
+        }
+        clean = self.save("clean.json", *probes, *own, **fields)
+        failed = self.save("failed.json", finding(), *probes, **fields)
+        text = self.rendered("text", clean)
+        self.assertEqual(len(text.splitlines()), 10)
+        for said in ("2 files", "CUDA 13.0", "Not examined", "Own4 is", "4 more", "12 notes"):
+            self.assertIn(said, text)
+        for path in (clean, failed):
+            for detail in ("P11 is", "Matrix", "Debian"):
+                self.assertNotIn(detail, self.rendered("text", path))
+                self.assertIn(detail, self.rendered("text", path, "-v"))
+        self.assertIn("P11 is", self.rendered("text", clean, "--fail-on", "note"))
+
     def test_colour_is_for_terminals_that_want_it(self) -> None:
         path = self.save("r.json", finding())
         for no_color, coloured in (("", True), ("1", False)):
@@ -116,6 +136,13 @@ class Formats(SavedReportTest):
         clean = ElementTree.fromstring(self.rendered("junit", self.save("clean.json")))
         self.assertEqual(len(list(clean.iter("testcase"))), 1)
 
+    def test_junit_has_what_gitlab_reads(self) -> None:
+        path = self.save("r.json", finding(), finding(message="other"), not_checked=[GAP, GAP])
+        suite = ElementTree.fromstring(self.rendered("junit", path))
+        names = {(case.get("classname"), case.get("name")) for case in suite.iter("testcase")}
+        self.assertEqual(len(names), 4)
+        self.assertEqual([error.text for error in suite.iter("error")], [GAP["why"]] * 2)
+
     def test_markdown_keeps_text_inside_code(self) -> None:
         path = self.save("r.json", awkward_finding(), environment={"os": "a|b"})
         markdown = self.rendered("markdown", path)
@@ -156,7 +183,9 @@ class Formats(SavedReportTest):
             self.assertEqual(rule["id"], result["ruleId"])
             for field in ("shortDescription", "fullDescription", "help"):
                 self.assertTrue(rule[field]["text"])
-        self.assertFalse(run["invocations"][0]["executionSuccessful"])
+        (invocation,) = run["invocations"]
+        self.assertTrue(invocation["executionSuccessful"])
+        self.assertEqual(invocation["toolExecutionNotifications"][0]["level"], "error")
         prints = [result["partialFingerprints"] for result in run["results"]]
         self.assertEqual(len({str(each) for each in prints}), 3)
         moved = self.sarif(finding(location={"file": source, "line": 40}))

@@ -2,6 +2,8 @@
 
 #include <doctest/doctest.h>
 
+#include "report/fingerprint.h"
+
 namespace cuda_doctor {
 namespace {
 
@@ -18,6 +20,7 @@ TEST_CASE("redaction removes homes, names and secrets") {
       {"/scratch/wanda/x /tmp/wanda_build on node042.",
        "/scratch/<user>/x /tmp/<user>_build on <host>."},
       {R"(/home/bob/a.cu C:\Users\bob\a.cu)", R"(/home/<user>/a.cu C:\Users\<user>\a.cu)"},
+      {"/home/user/app/a.cu", "/home/<user>/app/a.cu"},
       {"bob@box:~/src$ make", "<user>@<host>:~/src$ make"},
       {"-DAPI_KEY=abc -O2", "-DAPI_KEY=<redacted> -O2"},
       {"-Xcompiler=-DdbPassword=1234", "-Xcompiler=-DdbPassword=<redacted>"},
@@ -28,6 +31,15 @@ TEST_CASE("redaction removes homes, names and secrets") {
       {"https://bob:pw@example.invalid/x", "https://<redacted>@example.invalid/x"},
       {"Serial Number : 1320221033001", "Serial Number : <redacted>"}};
   for (const auto& each : cases) CHECK(published_as(identity, each.first) == each.second);
+}
+
+TEST_CASE("fingerprints of subjects with secrets are those that stored baselines hold") {
+  const auto of = [](const char* subject) {
+    return fingerprint_of({.rule = Rule::kIneffectiveFlag, .subject = subject}, true);
+  };
+  CHECK(of("-DAPI_KEY=abc def") == "e0b10031488abe58b802e712ce57ddb0");
+  CHECK(of("x -DTOKEN=abc https://a:b@c/d") == "b8404bc6f831cf6b7b8aaa5a8718ee1d");
+  CHECK(of("--access-token abc password: x") == "47b0031e06bfe8df0cfaab47dab4246c");
 }
 
 TEST_CASE("redaction leaves ordinary words alone") {

@@ -21,6 +21,9 @@ class DigestBuilder {
   // For a line like one that was recorded.
   void count_failure(std::int64_t line);
 
+  void learn_secrets(std::string_view text) { digest_.secrets.learn_from_text(text); }
+  std::size_t event_count() const { return digest_.events.size(); }
+
   // What follows so many errors is not the root cause.
   bool is_full() const { return digest_.stopped_at > 0; }
 

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "logs/gather/plain_text.h"
+#include "util/privacy/private_span.h"
 #include "util/text.h"
 
 namespace cuda_doctor::logs {
@@ -98,13 +99,20 @@ std::int64_t Excerpt::number_of(int offset) {
 }
 
 QuotedLine Excerpt::quote(int offset, std::string_view focus) {
-  std::string text(trim(harmless(at(offset)->raw)));
+  // Of a long line, `raw` is only a piece.
+  const std::string_view at_hand(earlier_.begin(), later_.end());
+  const std::string_view raw = at(offset)->raw;
+  const bool starts_line = raw.begin() == at_hand.begin() || contains("\r\n", {raw.begin() - 1, 1});
+  const bool is_whole = starts_line && raw.size() < kLongestLine / 2;
+  std::string text(trim(harmless(is_whole ? raw : safely_cut(at_hand, raw))));
   const std::size_t position = text.find(focus);
   if (position != std::string::npos &&
       position + focus.size() > kLongestQuote - kQuotedAroundFocus) {
     std::size_t start = position - std::min(position, kQuotedAroundFocus);
     while ((text[start] & 0xC0) == 0x80) ++start;
-    if (text.size() > kLongestQuote && start > 0) text = "..." + text.substr(start);
+    if (text.size() > kLongestQuote && start > 0) {
+      text = "..." + std::string(safely_cut(text, std::string_view(text).substr(start)));
+    }
   }
   return {number_of(offset), abbreviate(text, kLongestQuote)};
 }

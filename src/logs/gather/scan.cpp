@@ -21,6 +21,8 @@ constexpr int kLinesAfterHeadline = 6;
 constexpr int kCloseLooks = 10000;
 constexpr std::size_t kBytesOfOneLook = 2048;
 constexpr int kLooksAtOneShape = 50;
+// Looking for secrets is slow, so later on it is done only around the lines that may be quoted.
+constexpr std::size_t kBytesReadForSecrets = 4 << 20;
 
 using Outcome = ShapeMemory::Outcome;
 
@@ -29,6 +31,7 @@ class Scanner {
   // Looks at the lines in [from, to) of `text`, and returns where to go on: `to` or a little later.
   std::size_t search(std::string_view text, std::size_t from, std::size_t to) {
     if (from == 0) builder_.keep_opening(text.substr(0, kMarginBytes));
+    const std::size_t events_before = builder_.event_count();
     std::size_t counted = from;
     std::size_t at = from;
     while (at < to && !builder_.is_full() && (at = next_line(text, at, to)) < to) {
@@ -40,6 +43,10 @@ class Scanner {
     }
     const std::size_t end = std::max(at, to);
     line_feeds_ += count_line_feeds(text.substr(counted, end - counted));
+    searched_bytes_ += end - from;
+    if (searched_bytes_ <= kBytesReadForSecrets || builder_.event_count() > events_before) {
+      builder_.learn_secrets(text);
+    }
     return end;
   }
 
@@ -91,6 +98,7 @@ class Scanner {
   std::int64_t line_feeds_ = 0;
   std::int64_t effort_ = 0;  // in close looks
   int lines_to_follow_ = 0;
+  std::size_t searched_bytes_ = 0;
 };
 
 }  // namespace

@@ -9,7 +9,6 @@
 #include "toolchain/nvcc_arguments.h"
 #include "toolchain/program_search.h"
 #include "util/error.h"
-#include "util/hash.h"
 
 namespace cuda_doctor {
 namespace {
@@ -103,29 +102,6 @@ Entries with_each_toolchain(const Entries& entries, const ProjectRequest& reques
   return result;
 }
 
-// Deals the CUDA files out in turn, then the much cheaper host files. All ways of building one file
-// go to one shard.
-void keep_shard(const std::string& shard, Selection& selection) {
-  if (!RE2::FullMatch(shard, R"((\d+)/(\d+))", &selection.shard_index, &selection.shard_count) ||
-      selection.shard_index < 1 || selection.shard_index > selection.shard_count) {
-    throw Error("--shard takes I/N with I from 1 to N, such as 2/8; not \"{}\"", shard);
-  }
-  std::map<std::string, int> shard_of_file;
-  std::string names;
-  for (const bool cuda : {true, false}) {
-    for (const DatabaseEntry& entry : selection.entries) {
-      if ((entry.compiler == Compiler::nvcc) != cuda) continue;
-      const int next = static_cast<int>(shard_of_file.size() % selection.shard_count) + 1;
-      shard_of_file.try_emplace(entry.command.file, next);
-      names += fs::path(entry.command.file).filename().string() + '\n';
-    }
-  }
-  selection.project_digest = hash_of(names);
-  std::erase_if(selection.entries, [&](const DatabaseEntry& entry) {
-    return shard_of_file[entry.command.file] != selection.shard_index;
-  });
-}
-
 }  // namespace
 
 Selection select_entries(const ProjectRequest& request) {
@@ -138,7 +114,6 @@ Selection select_entries(const ProjectRequest& request) {
       std::ranges::any_of(selection.entries, [](const DatabaseEntry& entry) {
         return entry.compiler == Compiler::nvcc || entry.compiler == Compiler::unsupported;
       });
-  if (!request.shard.empty()) keep_shard(request.shard, selection);
   return selection;
 }
 

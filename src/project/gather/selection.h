@@ -10,9 +10,6 @@ namespace cuda_doctor {
 
 struct Selection {
   std::vector<DatabaseEntry> entries;  // ordered by file
-  int shard_index = 0;                 // from 1; 0 without --shard
-  int shard_count = 0;
-  std::string project_digest;  // the same for all shards of one project
   bool project_has_cuda = false;
 };
 
