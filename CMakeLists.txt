@@ -38,6 +38,7 @@ add_layer(ptx LAYERS util cuda)
 add_layer(binary LAYERS util cuda finding ptx)
 add_layer(toolchain LAYERS util exec cuda)
 add_layer(layout LAYERS util cuda finding ptx binary)
+add_layer(kernels LAYERS util cuda finding ptx)
 add_layer(compile LAYERS util exec cuda finding ptx binary toolchain layout)
 
 add_layer(logs LAYERS util finding report)
