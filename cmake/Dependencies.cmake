@@ -5,7 +5,7 @@ find_package(nlohmann_json 3.10 REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(tomlplusplus REQUIRED)
 pkg_check_modules(NATIVE REQUIRED IMPORTED_TARGET
-                  libdw libelf re2 libzstd liblz4 libarchive libxxhash)
+                  libdw libelf re2 libzstd liblz4 libarchive libxxhash libutf8proc capstone)
 
 # Distributions ship no static fmt, and the self-contained executable needs one.
 set(fmt_target fmt::fmt-header-only)

@@ -4,35 +4,28 @@
 #include <map>
 
 #include "binary/x86_arguments.h"
+#include "binary/x86_references.h"
 #include "cuda/known_libraries.h"
 
 namespace cuda_doctor::binaries {
 namespace {
 
-using namespace std::string_view_literals;
 using NamedAddresses = std::map<std::uint64_t, std::string_view>;
 
 constexpr std::uint64_t kCodeBlock = 1 << 20;
 
-// How the four bytes after `before` are used, if they are a distance from the next instruction.
-struct Reference {
-  std::size_t opcode_size = 0;  // 0: they are not
-  bool is_call = false;
-};
-
-inline Reference classify_reference(unsigned char second_last, unsigned char last) {
-  if (last == 0xe8 || last == 0xe9) return {1, true};
-  if (second_last == 0xff && (last == 0x15 || last == 0x25)) return {2, true};
-  if (second_last == 0x0f && (last & 0xf0) == 0x80) return {2, true};
-  if ((second_last == 0x8b || second_last == 0x8d) && (last & 0xc7) == 5) return {2, false};
-  return {};
+// A library may have a launch and an error check for each of many thousand kernels. Of a launch,
+// the rules ask only whether it is nvcc's placeholder, whose sixth argument is null.
+bool arguments_matter(std::string_view callee, std::string_view before_call) {
+  if (is_one_of(callee, kKernelLaunches)) return may_zero_sixth_argument(before_call);
+  return !is_one_of(callee, kChevronLaunches) && !is_one_of(callee, kErrorQueries) &&
+         !is_one_of(callee, kCapabilityQueries);
 }
 
-CallArguments arguments_before(std::string_view code, std::size_t distance_at) {
-  if (distance_at < 2) return {};
-  const Reference reference = classify_reference(code[distance_at - 2], code[distance_at - 1]);
-  if (!reference.is_call) return {};
-  std::string_view before = code.substr(0, distance_at - reference.opcode_size);
+CallArguments arguments_of(std::string_view callee, std::string_view code,
+                           const CodeReference& use) {
+  const std::string_view before = code.substr(0, use.start);
+  if (!use.is_call || !arguments_matter(callee, before)) return {};
   const CallArguments arguments = constant_arguments(before);
   const bool decoded = std::ranges::any_of(arguments, [](auto value) { return value.has_value(); });
   if (decoded || !before.ends_with('\x67')) return arguments;
@@ -100,17 +93,20 @@ std::vector<CallSite> object_call_sites(const ElfFile& elf, const SymbolTable& t
         CallSite site{std::string(callee), functions.name_at(list.sh_info, relocation.r_offset)};
         if (target.is_code()) {
           const std::uint64_t size = std::min(relocation.r_offset, kArgumentLookBack);
+          // The linker fills in the distance.
           const std::string code =
-              elf.content(target).read(relocation.r_offset - size, size, "a relocation");
-          site.arguments = arguments_before(code, size);
+              elf.content(target).read(relocation.r_offset - size, size, "a relocation") +
+              std::string(4, '\0');
+          if (const auto use = reference_at(code, size))
+            site.arguments = arguments_of(callee, code, *use);
         }
         sites.push_back(std::move(site));
       });
   return sites;
 }
 
-// Calls `visit(block, offset in it, address of that offset, target)` for each distance in the code
-// that leads to one of `targets`. It tries every byte, since a chance match of four is negligible.
+// Calls `visit(block, its address, reference in it, target)` for each distance in the code that
+// leads to one of `targets`. It tries every byte, and decodes only where four of them lead there.
 template <class Visit>
 void scan_references(const ElfFile& elf, const ElfSection& section, const NamedAddresses& targets,
                      const Visit& visit) {
@@ -126,9 +122,8 @@ void scan_references(const ElfFile& elf, const ElfSection& section, const NamedA
       const std::uint64_t address = base + at + 4 + load<std::int32_t>(block, at);
       if (!maybe[address & 0xffff]) continue;
       const auto target = targets.find(address);
-      if (target != targets.end() && classify_reference(block[at - 2], block[at - 1]).opcode_size) {
-        visit(std::string_view(block), at, base + at, target->second);
-      }
+      if (target == targets.end()) continue;
+      if (const auto use = reference_at(block, at)) visit(block, base, *use, target->second);
     }
   }
 }
@@ -137,17 +132,11 @@ bool is_plt(const ElfSection& section) {
   return section.name.starts_with(".plt");
 }
 
-// The stubs that jump through `slots`. Linkers put different instructions before the jump.
+// The stubs that jump through `slots`.
 NamedAddresses plt_stubs(const ElfFile& elf, const NamedAddresses& slots) {
   NamedAddresses stubs;
-  const auto add = [&](std::string_view code, std::size_t at, std::uint64_t address, auto name) {
-    std::string_view before = code.substr(0, at - 2);
-    if (before.ends_with('\xf2')) before.remove_suffix(1);
-    const bool sets_index = before.size() >= 6 && before.substr(before.size() - 6, 2) == "\x41\xbb";
-    if (sets_index) before.remove_suffix(6);
-    if (before.ends_with("\xf3\x0f\x1e\xfa"sv)) before.remove_suffix(4);
-    stubs[address - (at - before.size())] = name;
-  };
+  const auto add = [&](std::string_view code, std::uint64_t base, const CodeReference& jump,
+                       auto name) { stubs[base + plt_stub_start(code, jump)] = name; };
   for (const ElfSection& section : elf.sections()) {
     if (section.is_code() && is_plt(section)) scan_references(elf, section, slots, add);
   }
@@ -174,9 +163,10 @@ std::vector<CallSite> linked_call_sites(const ElfFile& elf, const SymbolTable& n
   if (targets.empty()) return sites;
 
   const FunctionIndex functions(named, false);
-  const auto add = [&](std::string_view code, std::size_t at, std::uint64_t address, auto callee) {
-    sites.push_back(
-        {std::string(callee), functions.name_at(0, address), arguments_before(code, at)});
+  const auto add = [&](std::string_view code, std::uint64_t base, const CodeReference& use,
+                       auto callee) {
+    sites.push_back({std::string(callee), functions.name_at(0, base + use.start),
+                     arguments_of(callee, code, use)});
   };
   for (const ElfSection& section : elf.sections()) {
     if (section.is_code() && !is_plt(section)) scan_references(elf, section, targets, add);

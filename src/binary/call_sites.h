@@ -7,7 +7,7 @@
 
 namespace cuda_doctor::binaries {
 
-// Where an x86-64 file uses the watched functions (model/known_libraries.h), be they imported or
+// Where an x86-64 file uses the watched functions (cuda/known_libraries.h), be they imported or
 // linked in. Either table may be empty.
 std::vector<CallSite> find_call_sites(const ElfFile& elf, const SymbolTable& all_symbols,
                                       const SymbolTable& dynamic_symbols);

@@ -50,7 +50,7 @@ FileIdentity identify_elf(std::string_view start) {
 }  // namespace
 
 FileIdentity identify_file(std::string_view start) {
-  if (start.empty()) return {FileKind::unknown, "empty"};
+  if (start.empty()) return {FileKind::unknown, "empty", true};
   if (start.starts_with(ELFMAG)) return identify_elf(start);
   for (const Magic& magic : kMagics) {
     if (start.starts_with(magic.bytes)) return {magic.kind, std::string(magic.description)};
@@ -62,8 +62,10 @@ FileIdentity identify_file(std::string_view start) {
     return {FileKind::unknown, "of an unknown format"};
   if (contains(start, ".version ") && contains(start, ".target sm_")) return {FileKind::ptx};
   static const RE2 kLinkerScript(R"((?m)^(?:GROUP|INPUT) ?\()");
-  const bool script = RE2::PartialMatch(std::string(start), kLinkerScript);
-  return {FileKind::unknown, script ? "a linker script; inspect the files that it names" : "text"};
+  if (RE2::PartialMatch(std::string(start), kLinkerScript)) {
+    return {FileKind::unknown, "a linker script; inspect the files that it names"};
+  }
+  return {FileKind::unknown, "text", true};
 }
 
 }  // namespace cuda_doctor::binaries

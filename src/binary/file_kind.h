@@ -10,7 +10,8 @@ enum class FileKind { elf, static_library, zip, fatbin, cubin, ptx, other_platfo
 
 struct FileIdentity {
   FileKind kind = FileKind::unknown;
-  std::string description;  // of a file that cannot be inspected: "a Windows program or DLL"
+  std::string description;     // of a file that cannot be inspected: "a Windows program or DLL"
+  bool is_plain_text = false;  // or empty: it neither holds code nor stands for any
 };
 
 inline constexpr std::size_t kIdentifyingBytes = 1024;

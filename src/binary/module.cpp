@@ -5,8 +5,8 @@
 namespace cuda_doctor::binaries {
 
 std::string DeviceImage::name() const {
-  if (kind == ImageKind::cubin) return "sm_" + arch.number();
-  return (kind == ImageKind::ptx ? "compute_" : "lto_") + arch.number();
+  if (kind == ImageKind::cubin) return arch.real_name();
+  return kind == ImageKind::ptx ? arch.virtual_name() : "lto_" + arch.number();
 }
 
 bool Module::imports_symbol(std::string_view symbol) const {

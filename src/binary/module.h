@@ -44,8 +44,8 @@ using CallArguments = std::array<std::optional<std::int64_t>, 6>;
 // A place where host code calls a function of interest, or takes its address.
 struct CallSite {
   std::string callee;
-  std::string caller;  // empty in a stripped file
-  CallArguments arguments;
+  std::string caller;       // empty in a stripped file
+  CallArguments arguments;  // unknown for a function whose arguments no rule reads
 };
 
 struct Linkage {

@@ -9,8 +9,10 @@ namespace cuda_doctor::binaries {
 
 inline constexpr std::size_t kArgumentLookBack = 96;
 
-// The constant arguments of an x86-64 call, from the bytes just before it. Only the instructions
-// that compilers set arguments up with are decoded; whatever else happens leaves a value unknown.
+// The arguments of an x86-64 call that the bytes just before it set to a constant.
 CallArguments constant_arguments(std::string_view before_call);
+
+// A quick test that decodes nothing: false if the sixth of those cannot be zero.
+bool may_zero_sixth_argument(std::string_view before_call);
 
 }  // namespace cuda_doctor::binaries

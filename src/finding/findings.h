@@ -43,7 +43,6 @@ class Findings {
   // Leaves out a finding whose rule and subject are here already, and at least as severe.
   void append(const Findings& later);
 
-  Finding& last() { return list_.back(); }
   const std::vector<Finding>& list() const { return list_; }
   const std::vector<NotChecked>& gaps() const { return gaps_; }
 

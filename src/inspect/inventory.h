@@ -16,6 +16,7 @@ namespace cuda_doctor::binaries {
 struct Package {
   std::string path;
   bool is_wheel = false;
+  std::string root;                       // the made-up folder of its members
   std::vector<std::string> requirements;  // a wheel's Requires-Dist
   bool preloads = false;                  // its Python code loads libraries by path
 };
@@ -44,6 +45,7 @@ struct Dependency {
   std::string elsewhere;  // a copy among the given files or pip's packages, off the search path
   std::string elsewhere_from_origin;  // the RUNPATH entry that would reach that copy
   bool elsewhere_is_pip = false;
+  bool elsewhere_is_renamed = false;  // only its SONAME is `name`
 };
 
 // What the loader does for one file that no other given file loads.
@@ -64,6 +66,14 @@ struct Inventory {
   std::vector<NotChecked> unreadable;
   std::vector<NotChecked> other_platforms;  // native code that is not for 64-bit Linux
 };
+
+inline std::vector<const Binary*> given_binaries(const Inventory& inventory) {
+  std::vector<const Binary*> given;
+  for (const Binary& binary : inventory.binaries) {
+    if (binary.given) given.push_back(&binary);
+  }
+  return given;
+}
 
 inline std::string Binary::describe(const Module& module) const {
   return is_archive ? path + "(" + module.member + ")" : path;

@@ -8,7 +8,7 @@ namespace {
 
 Json describe_question(const Question& question) {
   Json asked = Json::object();
-  for (const int sm : question.gpus) asked["for"].push_back(fmt::format("sm_{}", sm));
+  for (const int sm : question.gpus) asked["for"].push_back(Arch{sm}.real_name());
   if (question.driver) asked["driver"] = question.driver->text();
   if (question.host != HostProcess::none) {
     asked["loaded_by"] = question.host == HostProcess::jvm ? "jvm" : "python";

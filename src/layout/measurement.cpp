@@ -179,7 +179,7 @@ bool Measurement::drop_rejected_lines(std::string_view compiler_output) {
 }
 
 std::map<Measurement::Question, std::int64_t> Measurement::read_answers(std::string_view text) {
-  using Kind = ptx::Operand::Kind;
+  using OperandKind = ptx::Operand::Kind;
   const ptx::Module module = ptx::read_module(text);
   const ptx::Function* kernel = module.function_named("_Z21__cuda_doctor_measurev");
   if (kernel == nullptr) return {};
@@ -191,14 +191,14 @@ std::map<Measurement::Question, std::int64_t> Measurement::read_answers(std::str
     const ptx::Operand& target = instruction.operands[0];
     const ptx::Operand& source = instruction.operands[1];
     const auto literal =
-        source.kind == Kind::immediate ? std::optional(source.value) : std::nullopt;
-    if (target.kind == Kind::reg && !target.is_address) {
+        source.kind == OperandKind::immediate ? std::optional(source.value) : std::nullopt;
+    if (target.kind == OperandKind::reg && !target.is_address) {
       // A register that is written twice depends on a branch.
       const bool is_certain = instruction.name() == "mov" && instruction.guard == ptx::kNone &&
                               !registers.contains(target.index);
       registers[target.index] = is_certain ? literal : std::nullopt;
-    } else if (instruction.opcode == kAnswerOpcode && target.kind == Kind::immediate) {
-      const auto answer = source.kind == Kind::reg ? registers[source.index] : literal;
+    } else if (instruction.opcode == kAnswerOpcode && target.kind == OperandKind::immediate) {
+      const auto answer = source.kind == OperandKind::reg ? registers[source.index] : literal;
       if (answer) answers[target.value] = *answer;
     }
   }

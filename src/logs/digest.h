@@ -15,20 +15,25 @@ struct QuotedLine {
   std::string text;  // short, and safe to print
 };
 
-// A message that shows a failure.
-struct Event {
-  std::vector<QuotedLine> lines;  // never empty; more than one if the message goes on
+// What a message says, wherever it stands.
+struct Meaning {
   LineKind kind = LineKind::plain;
   const Signature* signature = nullptr;
   Strength strength = Strength::certain;  // the signature's, or less if the program carried on
-  bool points_back = false;               // says that something which failed earlier is missed
-  bool about_gpu = false;
   Values values;             // from the signature's groups, and `text`: the line as it was matched
-  std::string surroundings;  // nearest line first; kept for a signature's first event
+  bool points_back = false;  // says that something which failed earlier is missed
+  bool about_gpu = false;
 
-  std::int64_t number() const { return lines.front().number; }
   bool has(Strength wanted) const { return signature && strength == wanted; }
   bool is_aside() const { return strength == Strength::aside; }
+};
+
+// A message that shows a failure.
+struct Event : Meaning {
+  std::vector<QuotedLine> lines;  // never empty; more than one if the message goes on
+  std::string surroundings;       // nearest line first; kept for a signature's first event
+
+  std::int64_t number() const { return lines.front().number; }
 };
 
 // For events of one digest. Line numbers would not do: a progress bar puts many on one line.

@@ -30,7 +30,10 @@ void assign(const Json& json, Value& value) {
 
 template <class Value>
 void assign(const Json& json, std::optional<Value>& value) {
-  value = json.get<Value>();
+  // Not get(): clang takes a nested struct with default members to have no default constructor.
+  Value read{};
+  json.get_to(read);
+  value = std::move(read);
 }
 
 template <class Struct>

@@ -1,8 +1,9 @@
 #pragma once
 
-#include <cstddef>
 #include <string>
 #include <string_view>
+
+#include "util/unicode.h"
 
 namespace cuda_doctor {
 
@@ -12,8 +13,5 @@ std::string printable(std::string_view text);
 
 // The same, keeping line breaks.
 std::string printable_lines(std::string_view text);
-
-// In characters, not bytes.
-std::size_t display_width(std::string_view text);
 
 }  // namespace cuda_doctor

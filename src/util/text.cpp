@@ -2,13 +2,16 @@
 
 #include <cxxabi.h>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cstdlib>
 #include <memory>
 #include <numeric>
+#include <set>
 
 #include "util/privacy/private_span.h"
+#include "util/unicode.h"
 
 namespace cuda_doctor {
 namespace {
@@ -71,10 +74,20 @@ std::string count_of(std::size_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
+std::string list_some(const std::vector<std::string>& items, std::size_t most) {
+  std::set<std::string_view> seen;
+  std::vector<std::string> shown;
+  for (const std::string& item : items) {
+    if (seen.insert(item).second && shown.size() < most) shown.push_back(item);
+  }
+  if (seen.size() > most) shown.push_back(fmt::format("{} more", seen.size() - most));
+  if (shown.size() < 2) return shown.empty() ? "" : shown.front();
+  return fmt::format("{} and {}", fmt::join(shown.begin(), shown.end() - 1, ", "), shown.back());
+}
+
 std::string abbreviate(std::string_view text, std::size_t limit) {
   if (text.size() <= limit) return std::string(text);
-  std::size_t end = limit > 3 ? limit - 3 : 0;
-  while (end > 0 && (static_cast<unsigned char>(text[end]) & 0xC0) == 0x80) --end;
+  const std::size_t end = character_start(text, limit > 3 ? limit - 3 : 0);
   return fmt::format("{}...", safely_cut(text, text.substr(0, end)));
 }
 

@@ -30,6 +30,9 @@ std::string replace_all(std::string_view text, std::string_view from, std::strin
 // "1 file", "2 files".
 std::string count_of(std::size_t count, std::string_view noun);
 
+// "a", "a and b", "a, b and 3 more". Repeats are dropped.
+std::string list_some(const std::vector<std::string>& items, std::size_t most = 3);
+
 // At most `limit` bytes, cut between characters, never inside a secret, and marked with "...".
 std::string abbreviate(std::string_view text, std::size_t limit);
 

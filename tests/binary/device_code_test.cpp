@@ -73,21 +73,56 @@ TEST_CASE("a fat binary that is cut anywhere is refused") {
   }
 }
 
-TEST_CASE("a damaged fat binary gives an Error or kernels that exist") {
+TEST_CASE("damage to one container leaves the next as it was, for the same reader") {
   CHECK(rc::check([](const std::vector<std::pair<std::uint16_t, char>>& changes) {
     const Codec codec = *rc::gen::element(Codec::none, Codec::lz4, Codec::zstd);
-    std::string bytes =
+    const std::string sound =
         container(entry(2, 90, cubin({"a", "b"}), codec) + entry(1, 80, ptx({"a"}), codec));
+    std::string damaged = sound;
     for (const auto& change : std::span(changes).first(changes.size() % 4))
-      bytes[change.first % bytes.size()] = change.second;
+      damaged[change.first % damaged.size()] = change.second;
+    ImageReader reader;
+    const auto read = [&](const std::string& bytes) {
+      return read_container(read_fatbin_headers(ByteSource(bytes)).at(0), reader, true).container;
+    };
     try {
-      const Container read = first_container(bytes, true);
-      for (std::size_t image = 0; image < read.images.size(); ++image) {
-        RC_ASSERT(kernels_of(read, image).size() == read.images[image].kernels.size());
-      }
-    } catch (const Error& error) {
-      RC_ASSERT(std::string_view(error.what()).size() > 10U);
+      read(damaged);
+    } catch (const Error&) {
+      RC_ASSERT(damaged != sound);
     }
+    const Container next = read(sound);
+    RC_ASSERT(kernels_of(next, 0) == (Names{"a", "b"}));
+    RC_ASSERT(kernels_of(next, 1) == Names{"a"});
+  }));
+}
+
+TEST_CASE("any containers of any images are listed as they were written") {
+  CHECK(rc::check([] {
+    using Listing = std::vector<std::vector<std::pair<std::string, std::size_t>>>;
+    Listing written(*rc::gen::inRange<std::size_t>(1, 4));
+    std::string bytes;
+    for (auto& images : written) {
+      std::string entries;
+      for (int count = *rc::gen::inRange(0, 4); count > 0; --count) {
+        const int sm = *rc::gen::inRange(50, 130);
+        const int suffix = *rc::gen::inRange(0, 3);
+        const bool is_ptx = *rc::gen::arbitrary<bool>();
+        const std::string data(8 * *rc::gen::inRange<std::size_t>(1, 40), 'x');
+        const Codec codec = *rc::gen::element(Codec::none, Codec::lz4, Codec::zstd);
+        entries += entry(is_ptx ? 1 : 2, sm, data, codec, std::uint64_t{0x100000} * suffix);
+        images.emplace_back(
+            fmt::format("{}_{}{}", is_ptx ? "compute" : "sm", sm, std::array{"", "a", "f"}[suffix]),
+            data.size());
+      }
+      bytes += container(entries) + std::string(8 * *rc::gen::inRange<std::size_t>(0, 100), '\0');
+    }
+    Listing read;
+    for (const FatbinContainer& entries : read_fatbin_headers(ByteSource(bytes))) {
+      read.emplace_back();
+      for (const FatbinEntry& each : entries)
+        read.back().emplace_back(each.image.name(), each.unpacked_size);
+    }
+    RC_ASSERT(read == written);
   }));
 }
 

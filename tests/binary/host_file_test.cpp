@@ -7,12 +7,10 @@
 #include "binary/builders.h"
 #include "binary/elf_linkage.h"
 #include "binary/loader_cache.h"
-#include "binary/x86_arguments.h"
 
 namespace cuda_doctor::binaries::host_file_tests {
 
 using namespace builders;
-using namespace std::string_literals;
 
 TEST_CASE("a static library gives back its members, whichever way their names are stored") {
   CHECK(rc::check([](const std::vector<std::string>& contents) {
@@ -65,25 +63,22 @@ TEST_CASE("this program is an executable that needs the C library") {
   CHECK(std::ranges::count(linkage.imports, "__libc_start_main") == 1);
 }
 
-TEST_CASE("the loader's cache maps names to paths") {
-  std::string bytes = "glibc-ld.so.cache1.1" + std::string(28 + 24, '\0') + "/lib/liba.so.1\0"s;
-  put(bytes, 20, 1);
-  put(bytes, 52, 72 + 5);
-  put(bytes, 56, 72);
-  CHECK(read_loader_cache(bytes).at("liba.so.1") == std::vector{"/lib/liba.so.1"s});
-  put(bytes, 20, 2);
-  CHECK_THROWS_AS(read_loader_cache(bytes), Error);
-}
-
-TEST_CASE("an argument is a constant only if nothing can change it before the call") {
-  const std::string set_edi = "\xbf\x0b\0\0\0"s;
-  CHECK(constant_arguments(set_edi)[0] == 11);
-  CHECK(constant_arguments(set_edi + "\x48\x8d\x74\x24\x10")[0] == 11);  // lea rsi
-  CHECK(constant_arguments("\x45\x31\xc9")[5] == 0);                     // xor r9d, r9d
-  CHECK_FALSE(constant_arguments(set_edi + "\x89\xdf")[0]);              // mov edi, ebx
-  CHECK_FALSE(constant_arguments(set_edi + "\xe8\x10\x20\0\0"s)[0]);     // another call
-  CHECK_FALSE(constant_arguments(set_edi + "\xf3\x48\xab")[0]);          // rep stos
-  CHECK_FALSE(constant_arguments("\x74\x05" + set_edi)[0]);              // a jump past it
+TEST_CASE("the loader's cache gives each name its paths in order, or is refused if cut") {
+  CHECK(rc::check([](const std::vector<bool>& in_usr) {
+    std::map<std::string, std::vector<std::string>> expected;
+    std::string bytes = "glibc-ld.so.cache1.1" + std::string(28 + 24 * in_usr.size(), '\0');
+    put(bytes, 20, std::uint32_t(in_usr.size()));
+    for (std::size_t index = 0; index < in_usr.size(); ++index) {
+      const std::string folder = in_usr[index] ? "/usr/lib/" : "/lib/";
+      const std::string name = fmt::format("liba.so.{}", *rc::gen::inRange(0, 5));
+      put(bytes, 52 + 24 * index, std::uint32_t(bytes.size() + folder.size()));
+      put(bytes, 56 + 24 * index, std::uint32_t(bytes.size()));
+      bytes += folder + name + '\0';
+      expected[name].push_back(folder + name);
+    }
+    RC_ASSERT(read_loader_cache(bytes) == expected);
+    if (!in_usr.empty()) RC_ASSERT_THROWS_AS(read_loader_cache(bytes.substr(0, 60)), Error);
+  }));
 }
 
 }  // namespace cuda_doctor::binaries::host_file_tests

@@ -127,17 +127,23 @@ class Input(DoctorTest):
 
     def test_encodings(self) -> None:
         text = "\ufeff" + "Übersetze 😀\r\n" * 50_000 + ARCH_ERROR
-        for encoding in ("utf-8", "utf-16-le", "utf-16-be"):
+        for encoding in ("utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"):
             with self.subTest(encoding):
                 report = self.report("explain", self.write("a.log", text.encode(encoding)))
                 self.assertEqual(report["findings"][0]["evidence"]["lines"][0]["line"], 50_001)
+
+    def test_without_a_byte_order_mark_the_log_is_utf8(self) -> None:
+        for encoding in ("latin-1", "utf-16-le", "utf-16-be", "utf-32-le"):
+            with self.subTest(encoding):
+                log = self.write("a.log", f"Übersetze\n{ARCH_ERROR.strip()} é!".encode(encoding))
+                lines = self.report("explain", log, exit_code=1)["findings"][0]["evidence"]["lines"]
+                self.assertEqual(lines, [{"line": 2, "text": f"{ARCH_ERROR.strip()} \ufffd!"}])
 
     def test_what_cannot_be_read_is_not_clean(self) -> None:
         for path, cause in [
             (self.folder / "absent.log", "No such file"),
             (self.folder, "directory"),
             (self.write("a.gz", gzip.compress(ARCH_ERROR.encode())), "compressed"),
-            (self.write("a.log", ARCH_ERROR.encode("utf-16-le")), "byte-order mark"),
         ]:
             with self.subTest(cause):
                 result = self.doctor("explain", path)

@@ -98,8 +98,13 @@ class Packages(ExampleTest):
             self.assertIn("Apache License", (prefix / "share/doc/cuda-doctor/LICENSE").read_text())
             self.assert_works(prefix / "bin/cuda-doctor")
         self.assertIn("no dynamic", self.succeed("readelf", "-d", "tarball/bin/cuda-doctor"))
+        log = self.write("a.log", "😀 CUDA error: out of memory\r\n".encode("utf-16"))
+        result = self.execute("tarball/bin/cuda-doctor", "explain", log)
+        self.assertIn("😀 CUDA error: out of memory", result.stdout)
         licences = self.folder / "tarball/share/doc/cuda-doctor/third-party"
         self.assertIn("LGPL", (licences / "libdw-dev.txt").read_text())
+        for package in ("libcapstone-dev", "libutf8proc-dev"):
+            self.assertIn("Copyright", (licences / f"{package}.txt").read_text())
         self.assertIn("| libc6-dev | glibc |", (licences / "README.md").read_text())
 
 

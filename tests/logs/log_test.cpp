@@ -295,7 +295,8 @@ TEST_CASE("a word is found at any position among any bytes") {
   const WordFinder finder({"error", "out of memory"});
   CHECK(rc::check([&](const std::string& before, bool longer) {
     const std::string text = before + (longer ? " Out of memory" : " error");
-    RC_ASSERT(finder.find(text, 0, text.size()) < text.size());
+    const std::size_t at = finder.find(text, 0, text.size());
+    RC_ASSERT(at > before.size() && at < text.size());
   }));
   for (const std::string_view text : {"-Werror ", "error.h ", "error_count ", "-Wno-error=x "}) {
     CHECK(finder.find(text, 0, text.size()) == text.size());

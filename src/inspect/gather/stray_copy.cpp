@@ -9,6 +9,7 @@ namespace {
 
 void record_copy(Dependency& dependency, const std::string& shown, const fs::path& location) {
   dependency.elsewhere = shown;
+  dependency.elsewhere_is_renamed = location.filename() != dependency.name;
   const fs::path origin = fs::path(dependency.needed_by->location).parent_path().lexically_normal();
   const fs::path way = location.parent_path().lexically_normal().lexically_relative(origin);
   dependency.elsewhere_from_origin = way == "." ? "$ORIGIN" : "$ORIGIN/" + way.string();

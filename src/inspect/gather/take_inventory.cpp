@@ -136,9 +136,9 @@ class Scanner {
                 ? *member.content
                 : ByteSource::open(fs::path(binary.location).parent_path() / member.name);
         const FileIdentity identity = identify_file(content.read_up_to(0, kIdentifyingBytes));
-        if (identity.description == "text" || identity.description == "empty") return;
+        if (identity.is_plain_text) return;
         if (!binary.named &&
-            (identity.kind == FileKind::other_platform || binary.path.ends_with(".lib"))) {
+            (identity.kind == FileKind::other_platform || binary.location.ends_with(".lib"))) {
           return inventory_.other_platforms.push_back({binary.path, identity.description});
         }
         if (identity.kind != FileKind::elf) {
@@ -157,8 +157,9 @@ class Scanner {
     }
     ZipReader zip(source);
     Package& package = inventory_.packages.emplace_back();
-    package = {outer.path, outer.path.ends_with(".whl")};
+    package = {outer.path, outer.location.ends_with(".whl")};
     const fs::path root = package.is_wheel ? kWheelRoot : outer.location + "!";
+    package.root = root.lexically_normal();
     while (const std::optional<ZipReader::Entry> entry = zip.next_file()) {
       const fs::path name = fs::path(installed_name(entry->name)).relative_path();
       Binary binary{.path = outer.path + "!/" + entry->name,

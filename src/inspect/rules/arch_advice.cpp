@@ -32,14 +32,14 @@ std::string torch_architectures(const BuildTargets& targets) {
 std::string toolkit_caveat(int sm, std::optional<Release> toolkit) {
   const GpuGeneration* generation = find_generation(sm);
   if (!toolkit || generation == nullptr) return "";
+  const std::string name = Arch{sm}.real_name();
   if (*toolkit < generation->since) {
-    return fmt::format("; sm_{} needs CUDA {} or later, and this was built with {}", sm,
+    return fmt::format("; {} needs CUDA {} or later, and this was built with {}", name,
                        generation->since.text(), toolkit->text());
   }
   const int last_major = sm < 50 ? 11 : sm < 75 || sm == 101 ? 12 : toolkit->major;
   if (toolkit->major <= last_major) return "";
-  return fmt::format("; sm_{} needs CUDA {}, as CUDA {} dropped it", sm, last_major,
-                     last_major + 1);
+  return fmt::format("; {} needs CUDA {}, as CUDA {} dropped it", name, last_major, last_major + 1);
 }
 
 }  // namespace
@@ -54,7 +54,9 @@ Fix add_architectures(BuildTargets existing, const std::vector<int>& gpus,
   }
   std::vector<std::string> flags;
   for (const int sm : gpus) {
-    flags.push_back(fmt::format("-gencode arch=compute_{0},code={1}_{0}", sm, lto ? "lto" : "sm"));
+    const DeviceImage image{lto ? ImageKind::lto : ImageKind::cubin, {sm}};
+    flags.push_back(
+        fmt::format("-gencode arch={},code={}", image.arch.virtual_name(), image.name()));
     existing.insert({{sm}, ImageKind::cubin});
     summary += toolkit_caveat(sm, toolkit);
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "binary/symbol_names.h"
 #include "cuda/known_libraries.h"
 #include "inspect/rules/families.h"
 #include "util/text.h"
@@ -27,7 +28,7 @@ struct Guest {
 
   // `consequence` completes "X calls Y".
   Finding finding(RuleId rule, bool serious, const std::vector<CallSite>& sites,
-                  std::string_view consequence) const {
+                  std::string_view consequence, std::vector<Fix> fixes) const {
     std::vector<std::string> callees;
     std::vector<std::string> callers;
     for (const CallSite& site : sites) {
@@ -42,6 +43,7 @@ struct Guest {
                    Location{binary.file},
                    {{"file", place}}};
     if (!callers.empty()) result.details = {"called from " + list_some(callers)};
+    result.fixes = std::move(fixes);
     return result;
   }
 };
@@ -61,9 +63,9 @@ void judge_select(const Guest& guest, Findings& findings) {
   findings.add(guest.finding(
       Rule::kSelectFdOverflow, guest.host == HostProcess::jvm || !polls, sites,
       ": once the process holds 1024 descriptors, FD_SET writes past the fd_set, which aborts the "
-      "process or corrupts its stack"));
-  findings.last().fixes = {{"Wait with poll(), which takes any descriptor", false,
-                            "pollfd wanted = {fd, POLLIN, 0};\npoll(&wanted, 1, timeout_ms);"}};
+      "process or corrupts its stack",
+      {{"Wait with poll(), which takes any descriptor", false,
+        "pollfd wanted = {fd, POLLIN, 0};\npoll(&wanted, 1, timeout_ms);"}}));
 }
 
 // The signals that a JVM relies on, by their numbers on Linux. It ignores SIGPIPE and SIGXFSZ.
@@ -84,18 +86,19 @@ void judge_signals(const Guest& guest, Findings& findings) {
   }
   if (sites.empty()) return;
   const bool jvm = guest.host == HostProcess::jvm;
+  std::vector<Fix> fixes = {{"Leave signal handlers to the program that loads the library"}};
+  if (jvm) {
+    fixes.push_back({"Or start the JVM with libjsig, which chains the handlers for faults", false,
+                     "LD_PRELOAD=\"$JAVA_HOME/lib/libjsig.so\" java ..."});
+  }
   findings.add(guest.finding(
       Rule::kSignalHandlerConflict, jvm, sites,
       fmt::format(
           " for {}: {}", list_some(signals, 6),
           jvm ? "the JVM needs its own handlers, and without the one for SIGSEGV an ordinary "
                 "NullPointerException kills it"
-              : "that replaces Python's handlers for Ctrl-C and faulthandler")));
-  findings.last().fixes = {{"Leave signal handlers to the program that loads the library"}};
-  if (!jvm) return;
-  findings.last().fixes.push_back(
-      {"Or start the JVM with libjsig, which chains the handlers for faults", false,
-       "LD_PRELOAD=\"$JAVA_HOME/lib/libjsig.so\" java ..."});
+              : "that replaces Python's handlers for Ctrl-C and faulthandler"),
+      std::move(fixes)));
 }
 
 // Only libstdc++ calls glibc's locale functions by these names.
@@ -117,15 +120,14 @@ void judge_locale(const Guest& guest, Findings& findings) {
   });
   if (unnamed != sites.end() && has_static_libstdcxx(guest.module)) sites.erase(unnamed);
   if (sites.empty()) return;
+  const Fix own_locale{
+      "Change only the calling thread's locale, or use std::to_chars or a stream's imbue()", false,
+      "locale_t plain = newlocale(LC_ALL_MASK, \"C\", nullptr);\n"
+      "locale_t saved = uselocale(plain);\n// format here\nuselocale(saved);\nfreelocale(plain);"};
   findings.add(guest.finding(Rule::kLocaleCrash, guest.host == HostProcess::jvm, sites,
-                             ", which changes the locale of every thread: while another "
-                             "thread formats or parses a number, "
-                             "it gets wrong text or crashes"));
-  findings.last().fixes = {
-      {"Change only the calling thread's locale, or use std::to_chars or a stream's imbue()", false,
-       "locale_t plain = newlocale(LC_ALL_MASK, \"C\", nullptr);\n"
-       "locale_t saved = uselocale(plain);\n// format "
-       "here\nuselocale(saved);\nfreelocale(plain);"}};
+                             ", which changes the locale of every thread: while another thread "
+                             "formats or parses a number, it gets wrong text or crashes",
+                             {own_locale}));
 }
 
 void judge_exported_libstdcxx(const Guest& guest, Findings& findings) {
@@ -137,15 +139,16 @@ void judge_exported_libstdcxx(const Guest& guest, Findings& findings) {
   const auto exported = [&](std::string_view symbol) { return module.exports_symbol(symbol); };
   if (std::ranges::none_of(kCompiledIn, exported)) return;
   const std::string& path = guest.binary.path;
-  findings.add({Rule::kExportedStaticLibstdcxx,
-                Severity::warning,
-                path,
-                path + " links libstdc++ statically and exports it: if the process has another "
-                       "copy, the loader mixes the two, and streams give wrong text or crash",
-                Location{guest.binary.file},
-                {{"file", path}, {"exported_symbols", module.exports.size()}}});
-  findings.last().fixes = {
-      {"Hide the symbols of static libraries when linking", false, "-Wl,--exclude-libs,ALL"}};
+  findings.add({.rule = Rule::kExportedStaticLibstdcxx,
+                .severity = Severity::warning,
+                .subject = path,
+                .message = path +
+                           " links libstdc++ statically and exports it: if the process has another "
+                           "copy, the loader mixes the two, and streams give wrong text or crash",
+                .location = Location{guest.binary.file},
+                .evidence = {{"file", path}, {"exported_symbols", module.exports.size()}},
+                .fixes = {{"Hide the symbols of static libraries when linking", false,
+                           "-Wl,--exclude-libs,ALL"}}});
 }
 
 }  // namespace

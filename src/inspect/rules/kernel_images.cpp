@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "binary/symbol_names.h"
 #include "inspect/rules/arch_advice.h"
 #include "inspect/rules/dispatch.h"
 #include "inspect/rules/families.h"
@@ -24,7 +25,7 @@ struct FailingKernels {
 std::string gpu_list(const std::vector<int>& gpus) {
   std::vector<std::string> names;
   names.reserve(gpus.size());
-  for (const int sm : gpus) names.push_back(fmt::format("sm_{}", sm));
+  for (const int sm : gpus) names.push_back(Arch{sm}.real_name());
   return list_some(names, names.size());
 }
 
@@ -67,7 +68,7 @@ Finding kernel_finding(const Binary& binary, const FailingKernels& group) {
                   group.severity};
   finding.location = {binary.file};
   finding.evidence = {{"file", binary.path}, {"kernel_count", group.kernels.size()}};
-  for (const int sm : group.gpus) finding.evidence["gpus"].push_back(fmt::format("sm_{}", sm));
+  for (const int sm : group.gpus) finding.evidence["gpus"].push_back(Arch{sm}.real_name());
   // Demangling is slow, and a library may have tens of thousands.
   const std::size_t named = group.severity == Severity::note ? kKernelsShown : kKernelsInEvidence;
   std::vector<std::string> names;
@@ -200,12 +201,15 @@ void judge_device_functions(const Binary& binary, int sm, Findings& findings) {
       if (std::ranges::none_of(container.images, &DeviceImage::has_code)) continue;
       if (choose_image(container, sm, std::nullopt, true).image != nullptr) continue;
       const std::string place = binary.describe(module);
-      findings.add({Rule::kNoKernelImage, Severity::warning, place,
-                    fmt::format("the device functions in {} are built for {}, so kernels that "
-                                "call them cannot be linked for sm_{}",
-                                place, image_list(targets_of(container)), sm),
-                    Location{binary.file}});
-      findings.last().fixes = {add_architectures(targets_of(container), {sm}, module.toolkit)};
+      findings.add(
+          {.rule = Rule::kNoKernelImage,
+           .severity = Severity::warning,
+           .subject = place,
+           .message = fmt::format("the device functions in {} are built for {}, so kernels that "
+                                  "call them cannot be linked for {}",
+                                  place, image_list(targets_of(container)), Arch{sm}.real_name()),
+           .location = Location{binary.file},
+           .fixes = {add_architectures(targets_of(container), {sm}, module.toolkit)}});
     }
   }
 }
@@ -218,9 +222,9 @@ void note_tegra(const Binary& binary, const std::vector<KernelFate>& fates, int 
   });
   if (borrowed == fates.end()) return;
   findings.add({Rule::kNoKernelImage, Severity::note, binary.path,
-                fmt::format("on sm_{}, {} relies on its {} cubins, which is not guaranteed "
+                fmt::format("on {}, {} relies on its {} cubins, which is not guaranteed "
                             "where either is a Jetson chip",
-                            sm, binary.path, borrowed->image->name()),
+                            Arch{sm}.real_name(), binary.path, borrowed->image->name()),
                 Location{binary.file}});
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "binary/symbol_names.h"
 #include "cuda/known_libraries.h"
 #include "inspect/rules/families.h"
 #include "util/text.h"

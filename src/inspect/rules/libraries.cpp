@@ -38,7 +38,8 @@ std::optional<LibraryVerdict> judge_in_package(const Dependency& dependency,
     // Java code commonly loads a jar's libraries one by one; a path into the jar shows another
     // plan.
     const bool relies_on_origin = std::ranges::any_of(
-        dependency.searched, [](const std::string& folder) { return contains(folder, "!"); });
+        dependency.searched,
+        [&](const std::string& folder) { return folder.starts_with(package.root); });
     return {{relies_on_origin ? Severity::warning : Severity::note,
              "the archive holds off the search path, so it must be loaded first"}};
   }
@@ -102,7 +103,7 @@ std::vector<Fix> library_fixes(const Dependency& dependency) {
     std::vector<Fix> fixes = {
         set_runpath(fmt::format("Link with a RUNPATH that leads to {}", dependency.elsewhere),
                     dependency.elsewhere_from_origin)};
-    if (!dependency.elsewhere.ends_with(dependency.name)) {
+    if (dependency.elsewhere_is_renamed) {
       fixes.insert(fixes.begin(), {fmt::format("The loader goes by file name: ship {} as {}",
                                                dependency.elsewhere, dependency.name)});
     }
@@ -151,12 +152,15 @@ Finding report_missing(const Load& load, const LibraryVerdict& verdict,
 void judge_driver_stub(const Load& load, const Dependency& dependency, Findings& findings) {
   if (!dependency.found || !contains(dependency.found->location, "/stubs/")) return;
   findings.add(
-      {Rule::kNoDriverOrDevice, Severity::warning, dependency.name,
-       fmt::format("{} finds {} in the toolkit's stubs, so every driver call fails there: {}",
-                   dependency.needed_by->path, dependency.name, dependency.found->path),
-       Location{load.root->file}});
-  findings.last().fixes = {
-      {"Use the stubs for linking only: keep them off the RUNPATH and LD_LIBRARY_PATH"}};
+      {.rule = Rule::kNoDriverOrDevice,
+       .severity = Severity::warning,
+       .subject = dependency.name,
+       .message =
+           fmt::format("{} finds {} in the toolkit's stubs, so every driver call fails there: {}",
+                       dependency.needed_by->path, dependency.name, dependency.found->path),
+       .location = Location{load.root->file},
+       .fixes = {
+           {"Use the stubs for linking only: keep them off the RUNPATH and LD_LIBRARY_PATH"}}});
 }
 
 void judge_libstdcxx_version(const Load& load, const Dependency& dependency, Findings& findings) {
@@ -170,15 +174,17 @@ void judge_libstdcxx_version(const Load& load, const Dependency& dependency, Fin
   if (missing.empty() || offered.empty()) return;
   // A package is meant for other machines, which may have a newer one.
   const bool shipped = dependency.needed_by->package && !dependency.found->package;
-  findings.add({Rule::kLibstdcxxTooOld,
-                shipped ? Severity::warning : Severity::error,
-                dependency.name,
-                fmt::format("{} needs {}, which {} on this machine does not have",
-                            dependency.needed_by->path, list_some(missing), dependency.found->path),
-                Location{load.root->file},
-                {{"missing_versions", missing}}});
-  findings.last().fixes = {
-      {"Load the libstdc++ of the compiler that built it, or build with an older gcc"}};
+  findings.add(
+      {.rule = Rule::kLibstdcxxTooOld,
+       .severity = shipped ? Severity::warning : Severity::error,
+       .subject = dependency.name,
+       .message =
+           fmt::format("{} needs {}, which {} on this machine does not have",
+                       dependency.needed_by->path, list_some(missing), dependency.found->path),
+       .location = Location{load.root->file},
+       .evidence = {{"missing_versions", missing}},
+       .fixes = {
+           {"Load the libstdc++ of the compiler that built it, or build with an older gcc"}}});
 }
 
 bool is_base_library(const std::string& name) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "binary/symbol_names.h"
 #include "cuda/known_libraries.h"
 #include "inspect/rules/coverage.h"
 #include "inspect/rules/families.h"
@@ -74,7 +75,7 @@ std::size_t add_coverage(const Binary& binary, const ImageSummary& summary,
     const std::size_t none = total - native - jit - at_link;
     const char* working = jit > 0 ? "by JIT" : at_link > 0 ? "once linked" : "natively";
     const GpuGeneration* generation = find_generation(sm);
-    const std::string name = fmt::format("sm_{}", sm);
+    const std::string name = Arch{sm}.real_name();
     table.rows.push_back(
         {question.gpus.empty() ? std::string(generation ? generation->examples : "") : binary.path,
          name,
@@ -95,8 +96,25 @@ Table coverage_table(std::string title, std::string first_column) {
           "Counts are of kernels. JIT: the driver compiles or links them on first use."};
 }
 
-// The highest version of each family that the file needs, and its CUDA runtime.
-Json needs_of(const Module& module) {
+// "GLIBC_2.34" as {2, 34}, for ordering; empty if it has no number.
+std::vector<int> version_numbers(const std::string& version) {
+  std::vector<int> numbers;
+  for (const std::string& part : split(version.substr(version.rfind('_') + 1), '.')) {
+    if (part.size() > 6 || part.find_first_not_of("0123456789") != std::string::npos) return {};
+    numbers.push_back(std::stoi(part));
+  }
+  return numbers;
+}
+
+// The highest version of each family that a file needs, and its CUDA runtime.
+struct SystemNeeds {
+  std::string glibc;
+  std::string glibcxx;
+  std::string cxxabi;
+  std::string cuda_runtime;
+};
+
+SystemNeeds needs_of(const Module& module) {
   std::map<std::string, std::string> highest;
   for (const auto& [library, versions] : module.needed_versions) {
     for (const std::string& version : versions) {
@@ -111,11 +129,7 @@ Json needs_of(const Module& module) {
   for (const std::string& library : module.needed) {
     if (cuda_runtime_major(library)) runtime = library;
   }
-  return {{"glibc", highest["GLIBC"]},
-          {"glibcxx", highest["GLIBCXX"]},
-          {"cxxabi", highest["CXXABI"]},
-          {"cuda_runtime", runtime},
-          {"libraries", module.needed}};
+  return {highest["GLIBC"], highest["GLIBCXX"], highest["CXXABI"], runtime};
 }
 
 Json list_kernels(const Binary& binary, Table& table) {
@@ -151,7 +165,6 @@ Json describe_binary(const Binary& binary, const ImageSummary& summary) {
     entry["images"][DeviceImage{key.second, key.first}.name()] = {
         {"count", totals.count}, {"kernels", totals.kernels}, {"bytes", totals.bytes}};
   }
-  if (binary.is_linked()) entry["needs"] = needs_of(first);
   return entry;
 }
 
@@ -172,9 +185,15 @@ void add_overview(const Inventory& inventory, const Question& question, Report& 
                                  entry["coverage"]);
     if (!own.rows.empty()) report.tables.push_back(std::move(own));
     if (binary->is_linked()) {
-      const Json& need = entry["needs"];
+      const Module& module = binary->modules.front();
+      const SystemNeeds need = needs_of(module);
+      entry["needs"] = {{"glibc", need.glibc},
+                        {"glibcxx", need.glibcxx},
+                        {"cxxabi", need.cxxabi},
+                        {"cuda_runtime", need.cuda_runtime},
+                        {"libraries", module.needed}};
       needs.rows.push_back(
-          {binary->path, need["glibc"], need["glibcxx"], need["cxxabi"], need["cuda_runtime"]});
+          {binary->path, need.glibc, need.glibcxx, need.cxxabi, need.cuda_runtime});
     }
     if (question.list_kernels) entry["kernels"] = list_kernels(*binary, kernels);
     entries.push_back(std::move(entry));

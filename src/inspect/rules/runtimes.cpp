@@ -5,6 +5,7 @@
 
 #include "cuda/known_libraries.h"
 #include "inspect/rules/families.h"
+#include "util/text.h"
 
 namespace cuda_doctor::binaries {
 namespace {
@@ -21,16 +22,21 @@ void add_runtime_users(const Load& load, RuntimeUsers& users) {
   }
 }
 
-Finding report_mixed(const RuntimeUsers& users, const Binary& root, std::string_view who) {
-  Finding finding{Rule::kMixedCudaRuntimes, Severity::warning, "", "", Location{root.file}};
+std::vector<std::string> runtime_names(const RuntimeUsers& users) {
   std::vector<std::string> names;
+  for (const auto& [major, entry] : users) names.push_back(entry.first);
+  return names;
+}
+
+Finding report_mixed(const RuntimeUsers& users, const Binary& root, std::string_view who,
+                     Severity severity = Severity::warning) {
+  Finding finding{Rule::kMixedCudaRuntimes, severity, list_some(runtime_names(users)), "",
+                  Location{root.file}};
   for (const auto& [major, entry] : users) {
-    names.push_back(entry.first);
     finding.details.push_back(
         fmt::format("{} is needed by {}", entry.first, list_some(entry.second)));
     finding.evidence["runtimes"][entry.first] = entry.second;
   }
-  finding.subject = list_some(names);
   finding.message = fmt::format(
       "{} {}: each runtime has its own state, so an error raised in one is invisible in the other",
       who, finding.subject);
@@ -45,8 +51,7 @@ void note_static_beside_shared(const Load& load, RuntimeUsers users, Findings& f
   const int major = root.toolkit->major;
   if (users.contains(major)) return;
   users[major] = {fmt::format("the static libcudart of CUDA {}", major), {load.root->path}};
-  findings.add(report_mixed(users, *load.root, load.root->path + " uses"));
-  findings.last().severity = Severity::note;
+  findings.add(report_mixed(users, *load.root, load.root->path + " uses", Severity::note));
 }
 
 void judge_mixed_runtimes(const Inventory& inventory, Findings& findings) {
@@ -58,22 +63,21 @@ void judge_mixed_runtimes(const Inventory& inventory, Findings& findings) {
   const bool several_programs = std::ranges::count_if(inventory.loads, is_program) > 1;
   RuntimeUsers together;
   const Binary* first_named = nullptr;
-  std::set<std::string> reported;
+  std::set<std::vector<std::string>> reported;
   for (const Load& load : inventory.loads) {
     RuntimeUsers users;
     add_runtime_users(load, users);
     note_static_beside_shared(load, users, findings);
     if (users.size() > 1) {
       findings.add(report_mixed(users, *load.root, load.root->path + " loads"));
-      reported.insert(findings.last().subject);
+      reported.insert(runtime_names(users));
     }
     if (!load.root->named || (several_programs && is_program(load))) continue;
     add_runtime_users(load, together);
     if (first_named == nullptr) first_named = load.root;
   }
-  if (together.size() < 2) return;
-  Finding finding = report_mixed(together, *first_named, "in one process, these files load");
-  if (!reported.contains(finding.subject)) findings.add(std::move(finding));
+  if (together.size() < 2 || reported.contains(runtime_names(together))) return;
+  findings.add(report_mixed(together, *first_named, "in one process, these files load"));
 }
 
 // Only the major version is binding: a runtime works with older drivers of its own series.

@@ -5,6 +5,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "binary/symbol_names.h"
 #include "inspect/rules/families.h"
 #include "util/text.h"
 
@@ -137,13 +138,15 @@ void judge_device_link(const std::vector<PlacedSymbol>& unresolved, Findings& fi
   for (const PlacedSymbol& need : unresolved) {
     if (!need.symbol->starts_with("__cudaRegisterLinkedBinary_")) continue;
     if (!need.binary->is_linked() || std::exchange(reported, need.binary) == need.binary) continue;
-    findings.add({Rule::kDeviceLinkStepMissing, Severity::error, *need.symbol,
-                  need.place() + " holds relocatable device code that was never device-linked, "
-                                 "so loading it fails with \"undefined symbol\"",
-                  Location{need.binary->file}});
-    findings.last().fixes = {
-        {"Link with nvcc, add the object that `nvcc -dlink` makes, or set "
-         "CUDA_RESOLVE_DEVICE_SYMBOLS in CMake"}};
+    findings.add({.rule = Rule::kDeviceLinkStepMissing,
+                  .severity = Severity::error,
+                  .subject = *need.symbol,
+                  .message = need.place() +
+                             " holds relocatable device code that was never device-linked, "
+                             "so loading it fails with \"undefined symbol\"",
+                  .location = Location{need.binary->file},
+                  .fixes = {{"Link with nvcc, add the object that `nvcc -dlink` makes, or set "
+                             "CUDA_RESOLVE_DEVICE_SYMBOLS in CMake"}}});
   }
 }
 

@@ -72,13 +72,8 @@ void DigestBuilder::keep(const Message& message, Excerpt& excerpt) {
   const std::int64_t seen =
       ++seen_[{message.signature, message.strength, message.kind, message.points_back}];
   if (seen > kEventsOfOneSort) return;
-  Event event{.lines = quote_message(message, excerpt),
-              .kind = message.kind,
-              .signature = message.signature,
-              .strength = message.strength,
-              .points_back = message.points_back,
-              .about_gpu = message.about_gpu};
-  for (const auto& [name, value] : message.values) event.values[name] = harmless(value);
+  Event event{message, quote_message(message, excerpt)};
+  for (auto& [name, value] : event.values) value = harmless(value);
   if (message.signature && seen == 1 && ++surroundings_kept_ <= kMostSurroundings) {
     event.surroundings = surroundings(excerpt);
   }

@@ -6,6 +6,7 @@
 #include "logs/gather/plain_text.h"
 #include "util/privacy/private_span.h"
 #include "util/text.h"
+#include "util/unicode.h"
 
 namespace cuda_doctor::logs {
 namespace {
@@ -109,7 +110,7 @@ QuotedLine Excerpt::quote(int offset, std::string_view focus) {
   if (position != std::string::npos &&
       position + focus.size() > kLongestQuote - kQuotedAroundFocus) {
     std::size_t start = position - std::min(position, kQuotedAroundFocus);
-    while ((text[start] & 0xC0) == 0x80) ++start;
+    while (character_start(text, start) != start) ++start;
     if (text.size() > kLongestQuote && start > 0) {
       text = "..." + std::string(safely_cut(text, std::string_view(text).substr(start)));
     }

@@ -1,13 +1,11 @@
 #include "logs/gather/log_file.h"
 
-#include <iconv.h>
-
-#include <array>
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
 #include <memory>
 
+#include "logs/gather/encodings.h"
 #include "logs/gather/scan.h"
 #include "util/error.h"
 
@@ -24,18 +22,15 @@ class LogFile {
     if (!file_) fail();
     refill();
     refuse_other_formats();
-    if (unread_.starts_with("\xFF\xFE") || unread_.starts_with("\xFE\xFF")) {
-      utf16_.reset(iconv_open("UTF-8", "UTF-16"));
-      if (reinterpret_cast<std::intptr_t>(utf16_.get()) == -1) {
-        static_cast<void>(utf16_.release());
-        fail();
-      }
-    }
+    decoder_ = decoder_for(unread_);
   }
 
   std::size_t read(std::span<char> buffer) {
-    if (utf16_ && text_.empty()) decode();
-    std::string& ready = utf16_ ? text_ : unread_;
+    for (bool more = true; decoder_ && text_.empty() && more;) {
+      more = refill();
+      text_ = decoder_(unread_);
+    }
+    std::string& ready = decoder_ ? text_ : unread_;
     if (ready.empty()) return read_bytes(buffer);
     const std::size_t count = ready.copy(buffer.data(), buffer.size());
     ready.erase(0, count);
@@ -68,33 +63,11 @@ class LogFile {
     if (unread_.starts_with("\177ELF")) {
       throw Error("{} is a binary, not a log; `cuda-doctor inspect` reads those", name_);
     }
-    if (found(R"(^(?:\xFF\xFE\0\0|\0?(?:[^\0]\0{1,3}){8}))", unread_)) {
-      if (unread_.starts_with("\xFE\xFF") || (unread_.starts_with("\xFF\xFE") && unread_[2] != 0))
-        return;
-      throw Error("{} is UTF-32, or UTF-16 without a byte-order mark; save it as UTF-8", name_);
-    }
-  }
-
-  void decode() {
-    for (bool more = true; text_.empty() && more;) {
-      more = refill();
-      text_.resize(unread_.size() * 2);
-      char* in = unread_.data();
-      char* out = text_.data();
-      std::size_t in_left = unread_.size();
-      std::size_t out_left = text_.size();
-      while (iconv(utf16_.get(), &in, &in_left, &out, &out_left) != 0 && errno == EILSEQ) {
-        in += 2;  // half of a surrogate pair
-        in_left -= 2;
-      }
-      text_.resize(text_.size() - out_left);
-      unread_.erase(0, unread_.size() - in_left);
-    }
   }
 
   std::string name_;
   std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
-  std::unique_ptr<void, int (*)(iconv_t)> utf16_{nullptr, iconv_close};
+  Decoder decoder_ = nullptr;
   std::string unread_;  // bytes of the file
   std::string text_;    // the same after decoding
 };

@@ -6,7 +6,7 @@
 #include <array>
 
 #include "logs/signatures.h"
-#include "util/json.h"
+#include "util/unicode.h"
 
 namespace cuda_doctor::logs {
 namespace {
@@ -142,12 +142,11 @@ std::string in_english(std::string plain) {
 
 std::size_t width_of(std::string_view raw) {
   std::size_t width = 0;
-  for (std::string_view rest = raw; !rest.empty();) {
-    const bool escape = rest[0] == kEscape;
-    width += escape || (rest[0] & 0xC0) == 0x80 ? 0 : 1;
-    rest.remove_prefix(escape ? escape_length(rest) : 1);
+  for (std::size_t escape = 0; (escape = raw.find(kEscape)) != std::string_view::npos;) {
+    width += display_width(raw.substr(0, escape));
+    raw.remove_prefix(escape + escape_length(raw.substr(escape)));
   }
-  return width;
+  return width + display_width(raw);
 }
 
 std::string harmless(std::string_view raw) {
@@ -157,7 +156,7 @@ std::string harmless(std::string_view raw) {
     if (raw[i] != kEscape) text += raw[i] == '\t' ? ' ' : raw[i];
     i += raw[i] == kEscape ? escape_length(raw.substr(i)) : 1;
   }
-  text = Json::parse(dump_json(text)).get<std::string>();
+  text = valid_utf8(text);
   RE2::GlobalReplace(&text, unprintable, "");
   return text;
 }

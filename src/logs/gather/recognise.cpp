@@ -54,7 +54,8 @@ std::string last_words_of(std::string_view match) {
 // Decides what one line of a log says, with the help of the lines around it.
 class Recogniser {
  public:
-  Recogniser(Excerpt& excerpt, LineKind kind) : excerpt_(excerpt), passage_(excerpt), best_{kind} {
+  Recogniser(Excerpt& excerpt, LineKind kind)
+      : excerpt_(excerpt), passage_(excerpt), best_{{kind}} {
     LineKind whole_kind = LineKind::plain;
     for (const Unwrapped& reading : passage_.readings) {
       whole_kind = std::max(whole_kind, kind_of(reading.line));
@@ -102,7 +103,7 @@ class Recogniser {
       if (!match || match->empty()) continue;
       const Span span{reading.offset_at(&match->front()), reading.offset_at(&match->back())};
       if (!touches_passage(span) || !conditions_hold(signature, values)) continue;
-      best_ = {best_.kind, &signature, strength, std::move(values), span.first, span.last};
+      best_ = {{best_.kind, &signature, strength, std::move(values)}, span.first, span.last};
       best_.focus = last_words_of(*match);
     }
   }
@@ -164,7 +165,7 @@ bool is_noise(std::string_view text, LineKind kind) {
 
 std::optional<Message> recognise(Excerpt& excerpt, LineKind kind, bool hurried) {
   if (hurried && !is_build_error(kind) && candidates_for(excerpt.at(0)->text, kind).empty()) {
-    return is_failure(kind) ? std::optional(Message{kind}) : std::nullopt;
+    return is_failure(kind) ? std::optional(Message{{kind}}) : std::nullopt;
   }
   if (kind < LineKind::notice && is_echoed_source(excerpt)) return std::nullopt;
   return Recogniser(excerpt, kind).take();

@@ -7,18 +7,12 @@
 
 namespace cuda_doctor::logs {
 
-struct Message {
-  LineKind kind = LineKind::plain;
-  const Signature* signature = nullptr;
-  Strength strength = Strength::certain;
-  Values values;
+// A message while its lines are at hand.
+struct Message : Meaning {
   int first = 0;  // the offsets of the lines that it was wrapped over
   int last = 0;
   std::string focus;  // what a quotation must not cut off
-  bool points_back = false;
-  bool about_gpu = false;
 
-  bool is_aside() const { return strength == Strength::aside; }
   bool is_error() const {
     return strength == Strength::certain && (signature || is_build_error(kind));
   }

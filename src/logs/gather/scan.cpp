@@ -26,6 +26,13 @@ constexpr std::size_t kBytesReadForSecrets = 4 << 20;
 
 using Outcome = ShapeMemory::Outcome;
 
+// They show nothing in a terminal, and would hide every word of UTF-16 that has no byte-order mark,
+// as PowerShell's `>>` adds it to any file. Returns how many bytes are left.
+std::size_t drop_zero_bytes(std::span<char> bytes) {
+  if (std::memchr(bytes.data(), 0, bytes.size()) == nullptr) return bytes.size();
+  return std::remove(bytes.begin(), bytes.end(), '\0') - bytes.begin();
+}
+
 class Scanner {
  public:
   // Looks at the lines in [from, to) of `text`, and returns where to go on: `to` or a little later.
@@ -109,7 +116,7 @@ Digest scan(const ReadText& read) {
   std::size_t size = 0;
   std::size_t from = 0;
   while (const std::size_t count = read(std::span(buffer).subspan(size))) {
-    size += count;
+    size += drop_zero_bytes(std::span(buffer).subspan(size, count));
     if (size < buffer.size()) continue;
     from = scanner.search({buffer.data(), size}, from, size - kMarginBytes);
     // An even number of bytes goes, because the word finder looks at even positions only.

@@ -8,7 +8,7 @@
 
 namespace cuda_doctor::logs {
 
-// Fills the start of a buffer with UTF-8 or other 8-bit text and returns how much; 0 at the end.
+// Fills the start of a buffer with UTF-8, valid or not, and returns how much; 0 at the end.
 using ReadText = std::function<std::size_t(std::span<char>)>;
 
 // One pass, in memory that does not depend on the length of the log or of its lines.
