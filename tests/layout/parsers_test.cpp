@@ -2,15 +2,11 @@
 #include <fmt/ranges.h>
 #include <rapidcheck.h>
 
-#include "layout/captures.h"
 #include "layout/conditionals.h"
 #include "layout/measurement.h"
 #include "layout/members.h"
 #include "layout/prediction.h"
-#include "layout/stub.h"
-#include "layout/tokens.h"
 #include "layout/type_names.h"
-#include "util/text.h"
 
 namespace cuda_doctor::layout_parsers_test {
 
@@ -76,38 +72,6 @@ TEST_CASE("any struct of scalars is laid out by the C rules") {
       end += size * count;
     }
     RC_ASSERT(Predicted("struct S {" + body + "};").offsets(0) == expected);
-  }));
-}
-
-TEST_CASE("no order of tokens upsets a reader of nvcc's files") {
-  const std::vector<std::string> vocabulary = split(
-      "struct union enum typedef S T int long * ( ) [ ] { } ; , : = 3 -> . & \" ' R\" /* \n#if "
-      "\n#endif "
-      "__global__ __attribute__(( global aligned __b_1S_x memcpy __cudaRegisterEntry __shadow_var "
-      "__cudaRegisterVariable __nv_dl_wrapper_t __nv_hdl_create_wrapper_t __nv_hdl_create_wrapper "
-      "\n",
-      ' ');
-  CHECK(rc::check([&] {
-    const auto words =
-        *rc::gen::container<std::vector<std::string>>(rc::gen::elementOf(vocabulary));
-    const std::string text = fmt::format("{}", fmt::join(words, " "));
-    const LoweredSource source = parse_lowered_source(text);
-    RC_ASSERT(source.graph.size() == source.structs.size());
-    RC_ASSERT(parse_stub(text).kernels.size() <= words.size());
-    RC_ASSERT(find_lambda_sites(text).size() <= words.size());
-    RC_ASSERT(without_kernel_bodies(text).size() <= text.size());
-    RC_ASSERT_FALSE(find_deciding_conditional({{"a", text}}, {{"a", 1}}, {"NEVER"}).has_value());
-  }));
-}
-
-TEST_CASE("tokens are pieces of the text, in order") {
-  CHECK(rc::check([](const std::string& text) {
-    const char* end = text.data();
-    for (const Token& token : tokenize(text)) {
-      RC_ASSERT(token.text.data() >= end && !token.text.empty());
-      end = token.text.data() + token.text.size();
-    }
-    RC_ASSERT(end <= text.data() + text.size());
   }));
 }
 

@@ -1,4 +1,5 @@
 #include <doctest/doctest.h>
+#include <fmt/ranges.h>
 #include <rapidcheck.h>
 
 #include <algorithm>
@@ -42,21 +43,39 @@ TEST_CASE("a wrong manifest is refused with its line and cause") {
   CHECK_THROWS_WITH(parse_probe_manifest("", "p.toml"), doctest::Contains("summary"));
 }
 
-TEST_CASE("any mix of manifest lines gives a probe with a summary, or an Error") {
-  const Words lines = {"summary = 's'", "summary = 3",   "kind = 'layout'", "kind = []",
-                       "[rejection]",   "[[rejection]]", "matches = '['",   "severity = 'x'",
-                       "[hazard]",      "hazard = 1",    "flag_sets = []",  "flag_sets = [[]]"};
-  CHECK(rc::check([&] {
-    std::string text;
-    const auto count = *rc::gen::inRange<std::size_t>(0, 5);
-    for (const std::string& line : *rc::gen::container<Words>(count, rc::gen::elementOf(lines))) {
-      text += line + "\n";
-    }
+TEST_CASE("a manifest is read as it was written, and a wrong value is refused with its line") {
+  const Words texts = {"s", "Größe # 1", "a \"b\" = [c]"};
+  CHECK(rc::check([&](bool layout, bool run, bool msvc) {
+    const std::string summary = *rc::gen::elementOf(texts);
+    const std::string fix = *rc::gen::elementOf(texts);
+    const auto severity = *rc::gen::element(Severity::note, Severity::warning, Severity::error);
+    const Words sets = *rc::gen::nonEmpty(
+        rc::gen::container<Words>(rc::gen::element<std::string>("default", "rdc")));
+    Words lines = {fmt::format("summary = '{}'", summary),
+                   fmt::format("kind = '{}'", layout ? "layout" : "compile"),
+                   fmt::format("run = {}", run),
+                   fmt::format("msvc = {}", msvc),
+                   fmt::format("flag_sets = ['{}']", fmt::join(sets, "', '")),
+                   fmt::format("rejection.severity = '{}'", to_string(severity)),
+                   fmt::format("hazard = {{ fix = '{}' }}", fix)};
+    std::rotate(lines.begin(), lines.begin() + *rc::gen::inRange(0, int(lines.size())),
+                lines.end());
+    const auto parse = [&] {
+      return parse_probe_manifest(fmt::format("{}", fmt::join(lines, "\n")), "p.toml");
+    };
+    const Probe probe = parse();
+    RC_ASSERT(probe.summary == summary && probe.hazard.fix == fix && probe.flag_sets == sets);
+    RC_ASSERT((probe.kind == Probe::Kind::layout) == layout);
+    RC_ASSERT(probe.run == run && probe.msvc == msvc && probe.rejection.severity == severity);
+
+    const auto wrong = *rc::gen::inRange<std::size_t>(0, lines.size());
+    lines[wrong].replace(lines[wrong].find('=') + 1, std::string::npos,
+                         *rc::gen::element<std::string>("3", "[[]]", "]"));
     try {
-      const Probe probe = parse_probe_manifest(text, "p.toml");
-      RC_ASSERT(probe.summary == "s");
+      parse();
+      RC_FAIL("the wrong value was taken");
     } catch (const Error& error) {
-      RC_ASSERT(std::string_view(error.what()).starts_with("p.toml"));
+      RC_ASSERT(std::string(error.what()).substr(0, 9) == fmt::format("p.toml:{}:", wrong + 1));
     }
   }));
 }

@@ -24,6 +24,37 @@ TEST_CASE("whatever sizes and places a layout probe prints are read back") {
   }));
 }
 
+TEST_CASE("whatever GPUs the driver lists are read back") {
+  CHECK(rc::check([](std::uint16_t version, const std::vector<std::uint8_t>& archs) {
+    std::string output = fmt::format("cuda version: {}\n", version);
+    for (const int sm : archs) output += fmt::format("gpu sm_{0}: NVIDIA X{0}: 8 GB\n", sm);
+    const Driver driver = read_driver_answer(output + "status: 0\n");
+    RC_ASSERT(driver.cuda_version == version && driver.gpus.size() == archs.size());
+    for (std::size_t i = 0; i < archs.size(); ++i) {
+      RC_ASSERT(driver.gpus[i].arch == fmt::format("sm_{}", archs[i]));
+      RC_ASSERT(driver.gpus[i].name == fmt::format("NVIDIA X{}: 8 GB", archs[i]));
+    }
+  }));
+}
+
+TEST_CASE("whatever members clang's dump places are read back") {
+  CHECK(rc::check([](std::uint16_t size, const std::vector<std::uint16_t>& bits) {
+    std::string dump = "*** Dumping AST Record Layout\n         0 | struct S\n";
+    for (const int bit : bits) {
+      const std::string place = bit % 8 == 0 ? "" : fmt::format(":{}-7", bit % 8);
+      dump +=
+          fmt::format("{:>6}{} |   struct M m{}\n     0 |     int inner\n", bit / 8, place, bit);
+    }
+    const Layout layout =
+        read_record_layouts(dump + fmt::format("  | [sizeof={}, align=4,\n", size)).at(0).second;
+    RC_ASSERT(layout.size == size && layout.members.size() == bits.size());
+    for (std::size_t i = 0; i < bits.size(); ++i) {
+      RC_ASSERT(layout.members[i].name == fmt::format("m{}", bits[i]));
+      RC_ASSERT(layout.members[i].bit_offset == bits[i]);
+    }
+  }));
+}
+
 TEST_CASE("arbitrary output never passes for a good run, a GPU or a layout") {
   CHECK(rc::check([](const std::string& output) {
     RC_ASSERT(read_probe_run({End::exited, 1, output}).end != ProbeRun::End::passed);

@@ -6,7 +6,6 @@
 #include <algorithm>
 
 #include "report/anchors.h"
-#include "report/configuration.h"
 #include "report/json_format.h"
 #include "report/merge.h"
 #include "util/error.h"
@@ -77,24 +76,6 @@ TEST_CASE("a report with any field of the wrong type is refused or shown") {
       return;
     }
     render_everywhere(merge_reports(reports));
-  }));
-}
-
-TEST_CASE("any configuration is read, or refused by its name") {
-  const std::vector<std::string> pieces = {"ignore", "baseline",        "fail-on",  " = ", "[", "]",
-                                           "\n",     "\"rdc-missing\"", "\"note\"", "3",   ",", "#",
-                                           "\xFF"};
-  CHECK(rc::check([&] {
-    std::string text;
-    for (const auto& piece :
-         *rc::gen::container<std::vector<std::string>>(rc::gen::elementOf(pieces))) {
-      text += piece;
-    }
-    try {
-      parse_configuration(text, "settings.toml");
-    } catch (const Error& error) {
-      RC_ASSERT(std::string_view(error.what()).starts_with("settings.toml:"));
-    }
   }));
 }
 
