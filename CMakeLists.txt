@@ -14,6 +14,7 @@ string(REGEX MATCH "^(GNU 12|Clang 14)\\." tested_compiler
 string(COMPARE NOTEQUAL "${tested_compiler}" "" tested_compiler)
 option(CUDA_DOCTOR_WERROR "Treat warnings as errors" ${tested_compiler})
 option(CUDA_DOCTOR_QUICK "Build fast, not a fast program: no optimiser, precompiled headers" OFF)
+option(CUDA_DOCTOR_SANITIZE "Build with ASan and UBSan, and add the fuzz targets; needs clang" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -23,6 +24,13 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
+
+if(CUDA_DOCTOR_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -gline-tables-only
+                      -fsanitize-ignorelist=${PROJECT_SOURCE_DIR}/cmake/unsanitized.txt)
+  add_compile_definitions(_GLIBCXX_ASSERTIONS)
+  add_link_options(-fsanitize=address,undefined)
+endif()
 
 include(cmake/Dependencies.cmake)
 include(cmake/Layers.cmake)

@@ -4,14 +4,16 @@
 build_packages=(
   g++ cmake ninja-build pkgconf libfmt-dev nlohmann-json3-dev libcli11-dev libtomlplusplus-dev
   libdw-dev libelf-dev libre2-dev libzstd-dev liblz4-dev libarchive-dev libxxhash-dev
+  libutf8proc-dev libcapstone-dev
 )
 packaging_packages=(
   dpkg-dev file libacl1-dev libbz2-dev liblzma-dev libxml2-dev nettle-dev zlib1g-dev
 )
 test_packages=(
   doctest-dev librapidcheck-dev libeigen3-dev clang git make zip python3 python3-dev
-  python3-jsonschema python3-setuptools python3-yaml default-jdk-headless time
+  python3-jsonschema python3-setuptools python3-yaml default-jdk-headless time locales
 )
+sanitizer_packages=(clang libclang-rt-dev)
 lint_packages=(clang-format clang-tidy shellcheck flake8 mypy python3-typeshed)
 toolkit_packages=(
   cuda-version=13.0 cuda-nvcc-impl cuda-cudart-dev cuda-cudart-static cuda-cuobjdump
@@ -96,5 +98,15 @@ provide_toolkit() {
   else
     say "no nvcc found. Install NVIDIA's CUDA Toolkit, or micromamba or conda, with which ./dev"
     say "gets one by itself. Until then, tests that need nvcc are skipped."
+  fi
+}
+
+# The tests hold `inspect` against cuobjdump, which a slim toolkit leaves out.
+provide_cuobjdump() {
+  local folder=$root/build/cuobjdump
+  if command -v cuobjdump >/dev/null; then return; fi
+  if [[ -x $folder/bin/cuobjdump ]] ||
+    install_from_conda_forge "$folder" cuda-version=13.0 cuda-cuobjdump; then
+    export PATH=$PATH:$folder/bin
   fi
 }

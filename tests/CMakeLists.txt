@@ -20,6 +20,10 @@ foreach(folder IN LISTS folders)
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
 endforeach()
 
+if(CUDA_DOCTOR_SANITIZE)
+  add_subdirectory(fuzz)
+endif()
+
 # End-to-end tests run the program as a user does.
 file(GLOB scripts CONFIGURE_DEPENDS e2e/test_*.py)
 foreach(script IN LISTS scripts)

@@ -5,7 +5,6 @@ from __future__ import annotations
 import importlib
 import importlib.util
 import json
-import os
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -45,9 +44,7 @@ class SavedReportTest(DoctorTest):
 
     def require_module(self, name: str) -> ModuleType:
         if importlib.util.find_spec(name) is None:
-            if os.environ.get("CI"):
-                self.fail(f"CI needs the Python module {name}")
-            self.skipTest(f"needs the Python module {name}")
+            self.lacks(f"the Python module {name}")
         return importlib.import_module(name)
 
     def assert_valid(self, value: Json, schema: Path = ROOT / "reports/report.schema.json") -> None:

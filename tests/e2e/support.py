@@ -10,7 +10,7 @@ import tempfile
 import time
 import unittest
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 Json = dict[str, Any]
 ROOT = Path(__file__).resolve().parents[2]
@@ -40,14 +40,15 @@ class DoctorTest(unittest.TestCase):
             "TMPDIR": str(self.temporary),
         }
 
+    def lacks(self, what: str) -> NoReturn:
+        """Skips the test, or in CI fails it. Only a missing GPU may skip one there."""
+        if os.environ.get("CI"):
+            self.fail(f"CI needs {what}")
+        self.skipTest(f"needs {what}")
+
     def require(self, program: str) -> str:
-        """The program's path. Without it the test is skipped, and in CI it fails."""
-        path = shutil.which(program)
-        if path is None:
-            if os.environ.get("CI"):
-                self.fail(f"CI needs {program}")
-            self.skipTest(f"needs {program}")
-        return path
+        """The program's path."""
+        return shutil.which(program) or self.lacks(program)
 
     def write(self, name: str, content: str | bytes) -> Path:
         path = self.folder / name

@@ -52,7 +52,7 @@ class HostsTest(InspectTest):
         self.build_case("jvm-setlocale-race")
         self.execute(self.require("localedef"), "-i", "de_DE", "-f", "ISO-8859-1", "./de_DE")
         if not (self.folder / "de_DE" / "LC_NUMERIC").exists():
-            self.skipTest("needs the sources of the de_DE locale")
+            self.lacks("the sources of the de_DE locale")
         (finding,) = self.expect("libformat.so" + JVM, "warning locale-crash")
         # The pause lets another thread in, even on one core.
         work = 'static int n; if (++n % 999 == 0) usleep(50); snprintf(text, 9, "%.2f", 0.25);'

@@ -107,9 +107,7 @@ class KernelsTest(InspectTest):
         self.assertIn("unchecked-launch", rules)
 
     def test_kernels_equal_those_of_cuobjdump(self) -> None:
-        cuobjdump = shutil.which("cuobjdump")
-        if cuobjdump is None:
-            self.skipTest("needs cuobjdump")
+        cuobjdump = self.require("cuobjdump")
         extra = "template <int N> __global__ void t() {}\ntemplate __global__ void t<1>();"
         self.kernel("scale", gencode("80", "90a") + " -Xfatbin -compress-all", extra)
         theirs = set()

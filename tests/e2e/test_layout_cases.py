@@ -87,7 +87,7 @@ class LayoutCases(ProjectTest):
                         "eigen3" in case.get("needs", [])
                         and not Path("/usr/include/eigen3").exists()
                     ):
-                        self.require("the Eigen headers")
+                        self.lacks("the Eigen headers")
                     fast = self.check_project("--no-cache", "--nvcc", nvcc)
                     plain = self.check_project("--no-cache", "--nvcc", nvcc, "--plain-nvcc")
                     self.assertEqual(essence(fast), essence(plain))

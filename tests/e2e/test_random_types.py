@@ -54,7 +54,7 @@ class RandomTypes(ProjectTest):
 
 class RandomTypesOnGpu(TestCase):
     def test_verdicts_equal_what_kernels_see(self) -> None:
-        if not shutil.which("nvidia-smi") or not shutil.which("nvcc"):
+        if not shutil.which("nvidia-smi"):
             self.skipTest("needs a GPU")
         outcomes = random_types.judge_many(count=100, seed=1)
         self.assertEqual(outcomes["WRONG"], 0)
