@@ -51,7 +51,10 @@ class HostTypeReader {
         survey_class(entry, scope);
       } else if (tag == DW_TAG_typedef) {
         name_by_typedef(entry, scope);
-      } else if (tag == DW_TAG_enumeration_type || tag == DW_TAG_lexical_block) {
+      } else if (tag == DW_TAG_enumeration_type) {
+        note_enumerators(entry, scope);
+        survey(entry, scope);
+      } else if (tag == DW_TAG_lexical_block) {
         survey(entry, scope);
       } else if (tag == DW_TAG_subprogram && !entry.is_declaration()) {
         of_interest_.push_back(entry);
@@ -60,6 +63,15 @@ class HostTypeReader {
                  entry.name().starts_with(root_prefix_)) {
         of_interest_.push_back(entry);
       }
+    }
+  }
+
+  void note_enumerators(const DwarfEntry& entry, const std::string& scope) {
+    const std::string inner =
+        entry.has(DW_AT_enum_class) ? fmt::format("{}{}::", scope, entry.name()) : scope;
+    for (const DwarfEntry& enumerator : entry.children()) {
+      types_.enumerators[inner + std::string(enumerator.name())] =
+          enumerator.number(DW_AT_const_value).value_or(0);
     }
   }
 
@@ -195,6 +207,7 @@ class HostTypeReader {
       FunctionType& launch = types_.launched_templates.emplace_back();
       const DwarfEntry declared = entry.reference(DW_AT_specification).value_or(entry);
       launch.name = wrapper_scopes_[declared.id()] + name.substr(kLaunchWrapper.size());
+      launch.file = declared.file();
       add_parameters(entry, launch.parameters);
       for (TypeUse& type : launch.parameters)
         type.pointers -= std::exchange(type.is_reference, false) ? 1 : 0;
@@ -229,7 +242,7 @@ HostTypes read_host_types(const fs::path& object, std::string_view root_prefix) 
   dwfl_report_end(session.get(), nullptr, nullptr);
   Dwarf_Addr bias = 0;
   Dwarf* dwarf = dwfl_module_getdwarf(module, &bias);
-  // A file that defines nothing has no debug information.
+
   return dwarf == nullptr ? HostTypes() : HostTypeReader(root_prefix).read(dwarf);
 }
 

@@ -56,6 +56,7 @@ struct Record {
   bool is_union = false;
   bool declares_virtual_function = false;
   std::vector<Field> fields;  // bases first
+  bool in_own_file = false;   // not in a header of the toolchain
 };
 
 using TypeGraph = std::vector<Record>;
@@ -63,7 +64,12 @@ using TypeGraph = std::vector<Record>;
 struct FunctionType {
   std::string name;
   std::vector<TypeUse> parameters;
+  std::string file;
+  bool in_own_file = false;
 };
+
+// By qualified name.
+using Enumerators = std::map<std::string, std::int64_t>;
 
 // What a host object's debug information tells.
 struct HostTypes {
@@ -71,6 +77,7 @@ struct HostTypes {
   // By the names that the scan declared: a variable's type, or a function pointer's parameters.
   std::map<std::string, std::vector<TypeUse>> roots;
   std::map<std::string, std::int64_t> constants;
+  Enumerators enumerators;
   std::vector<FunctionType> launched_templates;  // kernel templates that host code instantiates
   std::vector<FunctionType> exported_functions;  // by symbol; the result is the first parameter
 };

@@ -137,6 +137,11 @@ CommandRunner define_check(CLI::App& command, const std::vector<std::string>& co
   add_toolchain_options(command, *options);
   add_work_options(command, *options);
   add_output_options(command, options->output);
+  // As from `-p "$BUILD"` with the variable unset, which must not pass for a check of the project.
+  for (const char* name : {"files", "--build-dir", "--shard", "--host-compiler"}) {
+    command.get_option(name)->check(
+        [](const std::string& value) { return value.empty() ? "the value is empty" : ""; });
+  }
   command.footer(
       "Flags after `--` go to nvcc: cuda-doctor check kernel.cu -- -std=c++17 -Iinclude");
   return [options, compiler_flags] { return run_check(*options, compiler_flags); };

@@ -4,52 +4,40 @@
 #include <string>
 #include <vector>
 
+#include "compile/host_facts.h"
 #include "compile/preprocessed.h"
-#include "toolchain/nvcc_arguments.h"
-#include "toolchain/nvcc_steps.h"
+#include "layout/captures.h"
+#include "layout/host_questions.h"
 
 namespace cuda_doctor {
 
-// One nvcc command, with what a dry run says that it would do.
-struct NvccPlan {
-  std::string nvcc;
-  std::vector<NvccOption> options;  // without inputs, outputs and phase
-  std::string file;
-  NvccSteps steps;
-};
-
-// The files that one architecture's front end writes.
-struct DeviceFiles {
-  std::string arch;  // "sm_80"
-  fs::path lowered;
-  fs::path stub;
-};
-
-// The stages of compiling a CUDA file that a scan needs. Each throws as Workspace::run does.
+// The stages of compiling one CUDA file that a scan needs, in the order in which it asks for them.
+// Each throws as Workspace::run does.
 class CudaCompiler {
  public:
   virtual ~CudaCompiler() = default;
 
-  // Returns a digest of all that the later stages depend on.
-  virtual std::string preprocess_all(bool with_host, SourcesRead& read) = 0;
+  // What a build embeds: "sm_80" is machine code, "compute_80" PTX.
+  virtual Words images() const = 0;
+  // Whether it runs the compiler as a build does, and not step by step.
+  virtual bool makes_whole_calls() const = 0;
 
-  virtual std::vector<DeviceFiles> run_front_ends(bool with_host) = 0;
+  // Returns a digest of all that the later stages depend on; empty if that is not known.
+  virtual std::string preprocess_all(bool with_host) = 0;
+  // Returns the architectures, such as "sm_80". Later stages take an index into them.
+  virtual Words run_front_ends(bool with_host) = 0;
 
-  // The host code that the front end left.
-  virtual fs::path host_source() const = 0;
-
-  // Compiles that with `stub` in place of nvcc's own, for its debug information.
-  virtual fs::path compile_host(const std::string& stub, bool is_clang) = 0;
-
-  // The PTX of the file with `code` after it, for one of run_front_ends()'s architectures.
+  virtual DeviceSide device_side(std::size_t arch) = 0;
+  virtual std::vector<LambdaSite> lambda_sites() = 0;
+  // The host code, with `declarations` at its end.
+  virtual HostObject compile_host(const std::string& declarations) = 0;
+  // The PTX of the file with `code` after it.
   virtual std::string compile_appended(std::size_t arch, const std::string& code) = 0;
 };
 
-// Starts nvcc's steps itself, so that each front end runs once and no machine code is made.
-// Null if the steps are not as expected.
-std::unique_ptr<CudaCompiler> make_replaying_compiler(const NvccPlan& plan, Workspace& workspace);
-
-// Makes whole nvcc calls.
-std::unique_ptr<CudaCompiler> make_plain_compiler(const NvccPlan& plan, Workspace& workspace);
+// For an invocation that is fit for a scan. What the compiler reads is noted in `read`.
+std::unique_ptr<CudaCompiler> make_cuda_compiler(const Invocation& invocation,
+                                                 const std::string& file, bool whole_calls,
+                                                 Workspace& workspace, SourcesRead& read);
 
 }  // namespace cuda_doctor

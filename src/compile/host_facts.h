@@ -1,27 +1,23 @@
 #pragma once
 
-#include <map>
-#include <string>
-
-#include "binary/type_graph.h"
+#include "binary/object_symbols.h"
+#include "compile/ownership.h"
 #include "compile/unit_scan.h"
-#include "util/files.h"
 
 namespace cuda_doctor {
 
-// Gives one file one name, however a compiler spelled it.
-class RealPaths {
- public:
-  explicit RealPaths(fs::path directory) : directory_(std::move(directory)) {}
-
-  std::string of(const std::string& spelled);
-
- private:
-  fs::path directory_;
-  std::map<std::string, std::string> known_;
+struct HostObject {
+  HostTypes types;
+  ObjectSymbols symbols;
 };
 
+// Goes at the end of the host code, to show whether the compiler described any types.
+std::string_view debug_information_witness();
+
+// Throws Error for an object without the witness, which would seem to agree with everything.
+HostObject read_host_object(const fs::path& object, SourcePaths& paths);
+
 // The classes and functions of a host object that another file could share.
-HostFacts host_facts_of(const HostTypes& types, const fs::path& object, RealPaths& paths);
+HostFacts host_facts_of(const HostObject& object, SourcePaths& paths);
 
 }  // namespace cuda_doctor

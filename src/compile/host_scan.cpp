@@ -2,47 +2,15 @@
 
 #include <fmt/ranges.h>
 
-#include "binary/dwarf_types.h"
 #include "compile/host_facts.h"
-#include "compile/preprocessed.h"
-#include "layout/host_questions.h"
+#include "compile/module_map.h"
+#include "compile/nvcc/nvcc_compiler.h"
+#include "exec/file_states.h"
 #include "layout/tokens.h"
-#include "toolchain/nvcc_steps.h"
 #include "toolchain/scan_flags.h"
-#include "util/error.h"
 
 namespace cuda_doctor {
 namespace {
-
-// The host compiler's command, with the source and without output or phase.
-std::vector<std::string> host_command(const CompileCommand& command, bool through_nvcc,
-                                      const Workspace& workspace, Inputs& inputs) {
-  std::vector<std::string> arguments = command.arguments;
-  note_program(arguments.at(0), environment_variable("PATH"), inputs);
-  if (through_nvcc) {
-    arguments = words_of(nvcc_options_for_scan(
-        parse_nvcc_options({arguments.begin() + 1, arguments.end()}, command.directory)));
-    arguments.insert(arguments.begin(), {command.arguments[0], "-dryrun", "-c", command.file});
-    if (!command.file.ends_with(".c")) arguments.insert(arguments.end(), {"-x", "c++"});
-    const NvccSteps steps = parse_nvcc_steps(workspace.run(arguments));
-    const auto compiles = steps.of_kind(NvccStep::Kind::host_compile);
-    if (compiles.size() != 1 || !steps.replayable) throw Error("nvcc's steps were not recognised");
-    arguments = compiles[0]->arguments;
-    note_program(arguments[0], environment_variable("PATH"), inputs);
-    inputs.repeatable = inputs.repeatable && steps.repeatable;
-  }
-  // A command may build several sources, or link them too.
-  static const std::set<std::string> kInputSuffixes = {".c",  ".cc", ".cpp", ".cxx",
-                                                       ".cu", ".o",  ".a",   ".so"};
-  std::vector<std::string> kept = {arguments[0]};
-  for (const std::string& word : host_flags_for_scan({arguments.begin() + 1, arguments.end()})) {
-    const bool is_input = !word.starts_with('-') && kept.back() != "-include" &&
-                          kInputSuffixes.contains(fs::path(word).extension());
-    if (!is_input && fs::path(command.directory) / word != command.file) kept.push_back(word);
-  }
-  kept.push_back(command.file);
-  return kept;
-}
 
 std::string class_names_in(std::string_view source) {
   std::set<std::string_view> names;
@@ -69,47 +37,84 @@ std::string class_names_in(std::string_view source) {
   return fmt::format(" {} ", fmt::join(names, " "));
 }
 
-UnitScan run_host_unit(const CompileCommand& command, bool through_nvcc,
-                       const CheckContext& context, Inputs& inputs, std::string* class_names) {
-  SourcesRead read;
-  UnitScan result = with_outcome(read.inputs, [&](UnitScan& scan) {
-    const Workspace workspace(command, context);
-    std::vector<std::string> arguments =
-        host_command(command, through_nvcc, workspace, read.inputs);
-    const fs::path text = workspace / "source.ii";
-    std::vector<std::string> preprocessing = arguments;
-    preprocessing.insert(preprocessing.end(), {"-E", "-w", "-o", text});
-    preprocess(workspace, preprocessing, text, "", read);
-    scan.sources.assign(read.own_files.begin(), read.own_files.end());
-    if (class_names != nullptr) {
-      *class_names = class_names_in(read_file(text));
-      scan.unread_macros =
-          unread_macros(defined_macros(parse_nvcc_options(arguments, command.directory)), read);
-      return;
-    }
-    const fs::path object = workspace / "host.o";
-    for (std::string& flag : type_information_flags(read.is_clang))
-      arguments.push_back(std::move(flag));
-    arguments.insert(arguments.end(), {"-c", "-o", object});
-    workspace.run(arguments);
-    RealPaths paths(command.directory);
-    scan.host = host_facts_of(read_host_types(object, HostQuestions::kPrefix), object, paths);
-  });
-  inputs.add(read.inputs);
-  return result;
+// For -x.
+std::string language_name(Language language) {
+  return language == Language::c ? "c" : "c++";
+}
+
+// The same once it is preprocessed. clang knows a module by its suffix then, and gcc by its text.
+std::pair<std::string, std::string> preprocessed_language_and_file(Language language,
+                                                                   bool is_clang) {
+  if (language == Language::cxx_module && is_clang) return {"none", "source.iim"};
+  return {language == Language::c ? "cpp-output" : "c++-cpp-output", "source.ii"};
 }
 
 }  // namespace
 
-UnitScan preprocess_host_unit(const CompileCommand& command, bool through_nvcc,
-                              const CheckContext& context, Inputs& inputs,
-                              std::string& class_names) {
-  return run_host_unit(command, through_nvcc, context, inputs, &class_names);
+Invocation HostFile::host_invocation(const Invocation& scanned) {
+  if (dialect_ == Dialect::host) return scanned;
+  const NvccSteps steps = dry_run(
+      scanned.arguments({"-c", path_for_nvcc(command_.file), "-x", language_name(language_)}),
+      *workspace_, inputs_);
+  const auto compiles = steps.of_kind(NvccStep::Kind::host_compile);
+  if (compiles.size() != 1 || !steps.replayable) throw Error("nvcc's steps were not recognised");
+  workspace_->set_variables(steps.variables);
+  const Words& words = compiles[0]->arguments;
+  return for_scan(Invocation::parse(Dialect::host, words[0], {words.begin() + 1, words.end()},
+                                    command_.directory));
 }
 
-UnitScan scan_host_unit(const CompileCommand& command, bool through_nvcc,
-                        const CheckContext& context, Inputs& inputs) {
-  return run_host_unit(command, through_nvcc, context, inputs, nullptr);
+const UnitScan& HostFile::preprocessed() {
+  if (preprocessed_) return *preprocessed_;
+  inputs_.read_since = FileStates::now();
+  // A launcher may read anything.
+  inputs_.repeatable = command_.launcher.empty();
+  return preprocessed_.emplace(with_outcome(inputs_, [&](UnitScan& scan) {
+    const Invocation given = Invocation::of(command_, dialect_);
+    language_ = language_of(given, command_.file);
+    const Workspace& workspace = workspace_.emplace(command_, context_);
+    SourcesRead& read = read_.emplace(given, workspace, inputs_);
+    invocation_ = host_invocation(for_scan(given));
+    // for_scan() knows a source by its suffix, which this one may lack.
+    invocation_.remove([&](const Option& option) {
+      return option.is_input() &&
+             fs::path(option.value).filename() == fs::path(command_.file).filename();
+    });
+    keep_modules_private(invocation_, command_.file, workspace, inputs_);
+    const fs::path output = workspace / "source.ii";
+    const Words arguments = invocation_.arguments(
+        {"-E", "-w", "-x", language_name(language_), command_.file, "-o", output});
+    text_ = preprocess(workspace, arguments, dialect_ == Dialect::host, output, read);
+    scan.sources.assign(read.own_files.begin(), read.own_files.end());
+    scan.unread_macros = unread_macros(invocation_.macros(), read);
+  }));
+}
+
+UnitScan HostFile::survey(Inputs& inputs, std::string& class_names) {
+  UnitScan scan = preprocessed();
+  class_names = class_names_in(text_);
+  inputs.add(inputs_);
+  return scan;
+}
+
+UnitScan HostFile::compile(Inputs& inputs) {
+  UnitScan scan = preprocessed();
+  inputs.add(inputs_);
+  if (scan.outcome != UnitScan::Outcome::compiled || !workspace_ || !read_) return scan;
+  const Workspace& workspace = *workspace_;
+  SourcesRead& read = *read_;
+  return with_outcome(inputs, [&](UnitScan& compiled) {
+    compiled = scan;
+    const auto [language, name] = preprocessed_language_and_file(language_, read.is_clang);
+    const fs::path source = workspace / name;
+    const fs::path object = workspace / "host.o";
+    write_file(source, text_.append(debug_information_witness()));
+    invocation_.remove(kPreprocessor);
+    invocation_.add(type_information_flags(read.is_clang));
+    const Words arguments = invocation_.arguments({"-c", "-x", language, source, "-o", object});
+    dialect_ == Dialect::host ? workspace.run_compiler(arguments) : workspace.run(arguments);
+    compiled.host = host_facts_of(read_host_object(object, read.paths), read.paths);
+  });
 }
 
 }  // namespace cuda_doctor

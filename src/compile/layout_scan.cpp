@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "binary/dwarf_types.h"
 #include "compile/host_facts.h"
 #include "layout/type_names.h"
 #include "util/error.h"
@@ -13,10 +12,10 @@ namespace {
 
 constexpr int kMaxMeasuringAttempts = 6;
 
-fs::path compile_host_with(CudaCompiler& compiler, HostQuestions& questions, bool is_clang) {
+HostObject compile_host_with(CudaCompiler& compiler, HostQuestions& questions) {
   while (true) {
     try {
-      return compiler.compile_host(questions.source(), is_clang);
+      return compiler.compile_host(questions.source());
     } catch (const Rejection& rejection) {
       if (!questions.drop_rejected_lines(rejection.output)) throw;
     }
@@ -33,6 +32,7 @@ std::optional<std::string> compile_measurement(CudaCompiler& compiler, std::size
       if (attempt < kMaxMeasuringAttempts && measurement.drop_rejected_lines(rejection.output))
         continue;
       why = "nvcc said " + abbreviate(rejection.first_error(), 300);
+      repeatable = repeatable && rejection.is_about_source();
     } catch (const Error& error) {
       why = error.what();
       repeatable = false;
@@ -43,16 +43,15 @@ std::optional<std::string> compile_measurement(CudaCompiler& compiler, std::size
 
 // A type met only in a cast was forced into the host's debug information. Whether host code uses
 // it matters only if it differs, and shows when the forcing is left out.
-void settle_host_use(CudaCompiler& compiler, HostQuestions& questions, bool is_clang,
-                     UnitScan& scan) {
+void settle_host_use(CudaCompiler& compiler, HostQuestions& questions, UnitScan& scan) {
   const auto in_doubt = [](const CrossingType& type) {
     return type.host_use_unseen && type.differs;
   };
   if (std::ranges::none_of(scan.types, in_doubt)) return;
   questions.drop_optional_lines();
   std::set<std::string> used;
-  const fs::path object = compile_host_with(compiler, questions, is_clang);
-  for (const Record& record : read_host_types(object, HostQuestions::kPrefix).graph) {
+  const HostObject object = compile_host_with(compiler, questions);
+  for (const Record& record : object.types.graph) {
     used.insert(bounded_name(record.name));
   }
   for (CrossingType& type : scan.types) {
@@ -76,44 +75,40 @@ void append_new(std::vector<Item>& items, const std::vector<Item>& more) {
 
 }  // namespace
 
-void scan_layouts(CudaCompiler& compiler, const std::vector<DeviceFiles>& devices,
-                  const LayoutScanSettings& settings, UnitScan& scan, bool& repeatable) {
+void scan_layouts(CudaCompiler& compiler, Thoroughness thoroughness, SourcesRead& read,
+                  UnitScan& scan) {
   std::vector<DeviceSide> sides;
-  sides.reserve(devices.size());
-  for (const DeviceFiles& files : devices) {
-    sides.push_back(
-        {parse_lowered_source(read_file(files.lowered)), parse_stub(read_file(files.stub))});
-  }
+  sides.reserve(scan.archs.size());
+  for (std::size_t arch = 0; arch < scan.archs.size(); ++arch)
+    sides.push_back(compiler.device_side(arch));
   // nvcc builds the host code with the last architecture's stub, so that one's names come first.
   HostQuestions questions;
   for (auto side = sides.rbegin(); side != sides.rend(); ++side) {
-    questions.add(*side, settings.thoroughness == Thoroughness::every_type_in_full);
+    questions.add(*side, thoroughness == Thoroughness::every_type_in_full);
   }
-  const fs::path object = compile_host_with(compiler, questions, settings.host_is_clang);
-  const HostTypes host = read_host_types(object, HostQuestions::kPrefix);
-  RealPaths paths(settings.directory);
-  scan.host = host_facts_of(host, object, paths);
+  const HostObject object = compile_host_with(compiler, questions);
+  const HostTypes& host = object.types;
+  scan.host = host_facts_of(object, read.paths);
   std::vector<LambdaSite> sites;
   if (std::ranges::any_of(host.graph, is_lambda_wrapper)) {
-    sites = find_lambda_sites(read_file(compiler.host_source()));
+    sites = compiler.lambda_sites();
   }
 
   for (std::size_t arch = 0; arch < sides.size(); ++arch) {
-    Comparison comparison =
-        compare_sides(host, sides[arch], sites, settings.thoroughness,
-                      [&](Measurement& measurement, std::string& why) {
-                        return compile_measurement(compiler, arch, measurement, why, repeatable);
-                      });
+    Comparison comparison = compare_sides(
+        host, sides[arch], sites, thoroughness, [&](Measurement& measurement, std::string& why) {
+          return compile_measurement(compiler, arch, measurement, why, read.inputs.repeatable);
+        });
     for (CrossingType& type : comparison.types) {
-      type.arch = devices[arch].arch;
-      type.location.file = paths.of(type.location.file);
+      type.arch = scan.archs[arch];
+      type.location.file = read.paths.real(type.location.file);
       scan.types.push_back(std::move(type));
     }
     append_new(scan.kernels, comparison.kernels);
     append_new(scan.host_only_kernels, comparison.host_only_kernels);
     append_new(scan.gaps, comparison.gaps);
   }
-  settle_host_use(compiler, questions, settings.host_is_clang, scan);
+  settle_host_use(compiler, questions, scan);
 }
 
 }  // namespace cuda_doctor

@@ -5,15 +5,9 @@
 
 namespace cuda_doctor {
 
-struct LayoutScanSettings {
-  Thoroughness thoroughness = Thoroughness::doubtful_types;
-  bool host_is_clang = false;
-  fs::path directory;
-};
-
-// Compiles the host side, compares it with each architecture, and fills in those parts of `scan`.
-// A passing fault, which only leaves a gap, clears `repeatable`.
-void scan_layouts(CudaCompiler& compiler, const std::vector<DeviceFiles>& devices,
-                  const LayoutScanSettings& settings, UnitScan& scan, bool& repeatable);
+// Compiles the host side, compares it with each of `scan.archs`, and fills in those parts of
+// `scan`.
+void scan_layouts(CudaCompiler& compiler, Thoroughness thoroughness, SourcesRead& read,
+                  UnitScan& scan);
 
 }  // namespace cuda_doctor

@@ -3,9 +3,9 @@
 #include <re2/re2.h>
 
 #include <cstring>
-#include <mutex>
 #include <unordered_map>
 
+#include "compile/header_tests.h"
 #include "layout/tokens.h"
 #include "toolchain/shell_words.h"
 #include "util/error.h"
@@ -14,34 +14,45 @@
 namespace cuda_doctor {
 namespace {
 
-bool lies_under(const std::string& path, const std::string& folder) {
-  return !folder.empty() && path.size() > folder.size() && path.starts_with(folder) &&
-         path[folder.size()] == '/';
-}
-
 std::string without_last_slash(std::string folder) {
   while (folder.ends_with('/')) folder.pop_back();
   return folder;
 }
 
-// `__has_include` looks for files that are then never read.
-std::vector<std::string> names_tested_in(const std::string& file) {
-  static std::mutex mutex;
-  static std::unordered_map<std::string, std::vector<std::string>> known;
-  static const RE2 kTest(R"((?i)has_include\w*\s*\(\s*[<"]([^>"\n]+))", RE2::Latin1);
-  const std::lock_guard lock(mutex);
-  const auto [names, is_new] = known.try_emplace(file);
-  if (is_new && fs::is_regular_file(file)) {
-    const std::string text = read_file(file);
-    re2::StringPiece rest(text);
-    for (std::string name; RE2::FindAndConsume(&rest, kTest, &name);) names->second.push_back(name);
+// gcc names every specs file that it reads, but clang not those that a configuration includes.
+void note_settings_file(const fs::path& file, Inputs& inputs) {
+  static const RE2 kReadsMore(R"((^|\s)@|%:(getenv|if-exists)|%include_noerr)", RE2::Latin1);
+  inputs.files.insert(file);
+  if (!fs::is_regular_file(file) || RE2::PartialMatch(read_file(file), kReadsMore))
+    inputs.repeatable = false;
+}
+
+void note_options(const Invocation& invocation, const fs::path& directory, Inputs& inputs) {
+  inputs.files.insert(invocation.files_read.begin(), invocation.files_read.end());
+  // It asks the GPU.
+  if (invocation.last_value("-arch") == "native") inputs.repeatable = false;
+  for (const Option& option : invocation.host_options()) {
+    if (option.is(kHiddenInputs)) inputs.repeatable = false;
+    // A module's name may stand before its file.
+    if (option.is(kReadsFile))
+      inputs.files.insert(directory / option.value.substr(option.value.find('=') + 1));
+    if (option.words[0].starts_with("-m") && contains(option.words[0], "=native"))
+      inputs.depends_on_processor = true;
   }
-  return names->second;
+}
+
+Words header_folders_of(const Invocation& invocation, const Workspace& workspace) {
+  Words folders = invocation.values_of(kHeaderFolder);
+  for (const char* name : {"CPATH", "CPLUS_INCLUDE_PATH", "C_INCLUDE_PATH"}) {
+    std::ranges::move(split(workspace.variable(name), ':'), std::back_inserter(folders));
+  }
+  return folders;
 }
 
 // Takes the search folders and the real compiler from what `-v` printed.
 void note_verbose_output(std::string_view output, const fs::path& directory, SourcesRead& read) {
   static const RE2 kIgnored(R"re(ignoring \w+ directory "(.*)")re", RE2::Latin1);
+  static const RE2 kSettings(R"((?:Reading specs from|Configuration file:) (.+))", RE2::Latin1);
   bool in_list = false;
   bool list_seen = false;
   for (const std::string_view line : split_lines(output)) {
@@ -52,12 +63,12 @@ void note_verbose_output(std::string_view output, const fs::path& directory, Sou
       list_seen = true;
     } else if (in_list || RE2::FullMatch(std::string(line), kIgnored, &folder)) {
       const fs::path path = directory / (in_list ? std::string(trim(line)) : folder);
-      // gcc names a system header by its real path when that is shorter.
-      std::error_code ignored;
       read.inputs.headers.folders.insert(without_last_slash(path));
-      read.inputs.headers.folders.insert(without_last_slash(fs::weakly_canonical(path, ignored)));
+      read.paths.add_search_folder(path, false);
+    } else if (std::string file; RE2::FullMatch(std::string(line), kSettings, &file)) {
+      note_settings_file(directory / file, read.inputs);
     } else if (line.starts_with(' ') && (contains(line, "/cc1") || contains(line, " -cc1 "))) {
-      read.inputs.files.insert(directory / split_shell_line(line).commands.at(0).at(0));
+      read.inputs.files.insert(directory / ShellReader(line).next().value_or(Words(1))[0]);
     }
   }
   if (!list_seen) read.inputs.repeatable = false;
@@ -73,7 +84,13 @@ void note_header_names(Inputs& inputs, const std::set<std::string>& files) {
         inputs.headers.names.insert(file.substr(slash + 1));
       }
     }
-    for (std::string& name : names_tested_in(file)) inputs.headers.names.insert(std::move(name));
+    const HeaderTests& tests = header_tests_in_file(file);
+    inputs.headers.names.insert(tests.names.begin(), tests.names.end());
+    inputs.repeatable = inputs.repeatable && tests.are_all_named;
+    // An absolute name is found from the root.
+    if (std::ranges::any_of(tests.names,
+                            [](const std::string& name) { return name.starts_with('/'); }))
+      inputs.headers.folders.insert("");
   }
 }
 
@@ -85,10 +102,15 @@ std::string_view after_search_list(std::string_view output) {
 
 }  // namespace
 
-void note_preprocessed(std::string_view text, const fs::path& directory, const fs::path& toolkit,
-                       SourcesRead& read) {
-  std::error_code ignored;
-  const std::string real_toolkit = fs::weakly_canonical(toolkit, ignored);
+SourcesRead::SourcesRead(const Invocation& invocation, const Workspace& workspace, Inputs& noted)
+    : inputs(noted), paths(workspace.directory()) {
+  note_options(invocation, workspace.directory(), inputs);
+  paths.add_search_folder("/usr/include", false);
+  for (const std::string& folder : header_folders_of(invocation, workspace))
+    paths.add_search_folder(folder, true);
+}
+
+void note_preprocessed(std::string_view text, const fs::path& directory, SourcesRead& read) {
   std::unordered_map<std::string_view, bool> is_own;
   std::set<std::string> files;
   bool in_own_file = false;
@@ -105,8 +127,7 @@ void note_preprocessed(std::string_view text, const fs::path& directory, const f
     if (is_new && !spelled.starts_with('<') && !spelled.ends_with('/')) {
       const std::string file = directory / marker_path(spelled);
       files.insert(file);
-      known->second = !contains(line.substr(close), "3") && !lies_under(file, toolkit) &&
-                      !lies_under(file, real_toolkit);
+      known->second = read.paths.is_own(file);
       if (known->second) read.own_files.insert(file);
     }
     in_own_file = known->second;
@@ -115,39 +136,31 @@ void note_preprocessed(std::string_view text, const fs::path& directory, const f
   note_header_names(read.inputs, files);
 }
 
-void preprocess(const Workspace& workspace, std::vector<std::string> arguments,
-                const fs::path& output, const fs::path& toolkit, SourcesRead& read) {
+std::string preprocess(const Workspace& workspace, Words arguments, bool through_launcher,
+                       const fs::path& output, SourcesRead& read) {
+  const std::string name =
+      contains(arguments.at(0), "/") ? workspace.located(arguments[0]) : arguments[0];
+  // Otherwise gcc names a system header by its real path, which hides the links on the way to it.
+  if (note_program(name, workspace.variable("PATH"), read.inputs) == ProgramKind::gcc) {
+    arguments.emplace_back("-fno-canonical-system-headers");
+  }
   arguments.emplace_back("-v");
   try {
-    note_verbose_output(workspace.run(std::move(arguments)), workspace.directory(), read);
+    note_verbose_output(
+        through_launcher ? workspace.run_compiler(arguments) : workspace.run(arguments),
+        workspace.directory(), read);
   } catch (const Rejection& rejection) {
     read.inputs.repeatable = false;
     throw Rejection{std::string(after_search_list(rejection.output))};
   }
   // `-include` looks in the working directory first.
   read.inputs.headers.folders.insert(without_last_slash(workspace.directory()));
-  note_preprocessed(read_file(output), workspace.directory(), toolkit, read);
+  std::string text = read_file(output);
+  note_preprocessed(text, workspace.directory(), read);
+  return text;
 }
 
-void note_program(const std::string& name, const std::string& search_path, Inputs& inputs) {
-  if (contains(name, "/")) {
-    inputs.files.insert(fs::absolute(name));
-    return;
-  }
-  // Each place is noted up to the one that has it, so that it must stay absent from the others.
-  for (const std::string& folder : split(search_path, ':')) {
-    const fs::path candidate = fs::absolute(fs::path(folder) / name);
-    inputs.files.insert(candidate);
-    std::error_code ignored;
-    // A launcher such as ccache, posing as the compiler, runs the next one.
-    if (fs::exists(candidate, ignored) &&
-        !contains(fs::canonical(candidate, ignored).string(), "ccache"))
-      return;
-  }
-}
-
-std::vector<std::string> unread_macros(const std::vector<std::string>& macros,
-                                       const SourcesRead& read) {
+Words unread_macros(const Words& macros, const SourcesRead& read) {
   std::vector<std::string> names;
   names.reserve(macros.size());
   for (const std::string& macro : macros)

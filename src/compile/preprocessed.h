@@ -2,17 +2,21 @@
 
 #include <set>
 #include <string>
-#include <string_view>
-#include <vector>
 
+#include "compile/ownership.h"
 #include "compile/workspace.h"
+#include "toolchain/program_inputs.h"
 
 namespace cuda_doctor {
 
 // What the preprocessor read, over all passes of one file.
 struct SourcesRead {
-  Inputs inputs;
-  std::set<std::string> own_files;  // not system or toolkit headers
+  // `invocation` is the build's own command.
+  SourcesRead(const Invocation& invocation, const Workspace& workspace, Inputs& noted);
+
+  Inputs& inputs;
+  SourcePaths paths;
+  std::set<std::string> own_files;  // not the compiler's or the toolkit's headers
   // One of those uses what lowered code does not show: __int128, which it spells as long long,
   // or [[no_unique_address]], whose empty members it leaves out.
   bool misleads_lowering = false;
@@ -20,19 +24,14 @@ struct SourcesRead {
 };
 
 // Runs a host compiler's `-E` command, which writes `output`, and notes what it read and where it
-// searched. Files under `toolkit` are not the user's own.
-void preprocess(const Workspace& workspace, std::vector<std::string> arguments,
-                const fs::path& output, const fs::path& toolkit, SourcesRead& read);
+// searched. Returns the text.
+std::string preprocess(const Workspace& workspace, Words arguments, bool through_launcher,
+                       const fs::path& output, SourcesRead& read);
 
 // The same for text that nvcc has preprocessed out of sight.
-void note_preprocessed(std::string_view text, const fs::path& directory, const fs::path& toolkit,
-                       SourcesRead& read);
-
-// Notes the file that a program name stands for now, and that another may come before it later.
-void note_program(const std::string& name, const std::string& search_path, Inputs& inputs);
+void note_preprocessed(std::string_view text, const fs::path& directory, SourcesRead& read);
 
 // Of `-D` macros (`NAME` or `NAME=value`), the names that none of the files mentions.
-std::vector<std::string> unread_macros(const std::vector<std::string>& macros,
-                                       const SourcesRead& read);
+Words unread_macros(const Words& macros, const SourcesRead& read);
 
 }  // namespace cuda_doctor

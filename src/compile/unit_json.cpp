@@ -16,12 +16,13 @@ void from_json(const Json& json, Member& member) {
 
 CUDA_DOCTOR_JSON_FIELDS(Layout, size, alignment, members)
 CUDA_DOCTOR_JSON_FIELDS(CrossingType, name, spelling, location, arch, path, host, device, differs,
-                        first_different_member, holds_differing_type, host_use_unseen, hazards)
-CUDA_DOCTOR_JSON_FIELDS(HostRecord, name, location, layout, holds, points_to)
+                        first_different_member, holds_differing_type, host_use_unseen, hazards, key,
+                        is_library, is_own_parameter)
+CUDA_DOCTOR_JSON_FIELDS(HostRecord, name, location, layout, holds, points_to, key, is_library)
 CUDA_DOCTOR_JSON_FIELDS(ExportedFunction, symbol, types)
 CUDA_DOCTOR_JSON_FIELDS(HostFacts, records, functions, undefined_symbols)
-CUDA_DOCTOR_JSON_FIELDS(CompileCommand, directory, file, arguments)
-CUDA_DOCTOR_JSON_FIELDS(UnitScan, outcome, output, why, archs, kernels, types, gaps, images,
-                        host_only_kernels, sources, unread_macros, fallback, host)
+CUDA_DOCTOR_JSON_FIELDS(CompileCommand, directory, file, arguments, environment, launcher)
+CUDA_DOCTOR_JSON_FIELDS(UnitScan, outcome, output, why, timed_out, archs, kernels, types, gaps,
+                        images, host_only_kernels, sources, unread_macros, fallback, host)
 
 }  // namespace cuda_doctor

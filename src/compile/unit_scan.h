@@ -11,7 +11,7 @@ namespace cuda_doctor {
 // A function that one file offers to others, and the classes in its signature.
 struct ExportedFunction {
   std::string symbol;
-  std::vector<std::string> types;
+  std::vector<std::string> types;  // by identity
 };
 
 // What is needed to compare a file's host code with other files'.
@@ -32,6 +32,7 @@ struct UnitScan {
   Outcome outcome = Outcome::fault;
   std::string output;
   std::string why;
+  bool timed_out = false;
   std::vector<std::string> archs;
   std::vector<std::string> kernels;  // demangled
   std::vector<CrossingType> types;   // once for each architecture

@@ -1,26 +1,9 @@
 #include "compile/workspace.h"
 
-#include <re2/re2.h>
-
-#include "util/error.h"
 #include "util/text.h"
 
 namespace cuda_doctor {
 namespace {
-
-// nvcc and gcc exit with an ordinary status when a program that they started dies.
-std::string line_showing_fault(const std::string& output) {
-  static const RE2 kFault(
-      "(?m)^(.{0,400}(No space left on device|Disk quota exceeded|Read-only file system|"
-      "File size limit exceeded|died due to signal|internal compiler error|[Ii]nternal error|"
-      "[Cc]annot allocate memory|out of memory allocating|error: out of memory|"
-      "signal terminated program|error while writing|LLVM ERROR|error writing to).{0,400}|"
-      "(Segmentation fault|Killed|Aborted|Bus error).{0,20})$",
-      RE2::Latin1);
-  std::string line;
-  RE2::PartialMatch(output, kFault, &line);
-  return line;
-}
 
 // Some of nvcc's steps stop short on a full disk without saying so.
 bool is_nearly_full(const fs::path& folder) {
@@ -30,49 +13,44 @@ bool is_nearly_full(const fs::path& folder) {
 
 }  // namespace
 
-std::string_view Rejection::first_error() const {
-  const std::vector<std::string_view> lines = split_lines(trim(output));
-  const auto error =
-      std::ranges::find_if(lines, [](std::string_view line) { return contains(line, "error"); });
-  return error != lines.end() ? *error : trim(output);
+Workspace::Workspace(const CompileCommand& command, const CheckContext& context)
+    : command_(command), time_limit_(context.time_limit) {
+  set_variables(without_nvcc_variables());
+  set_variables({{"TMPDIR", path()}, {"CCACHE_DISABLE", "1"}, {"LC_ALL", "C"}});
+  // With one of these, gcc writes a file of dependencies where it says.
+  for (const char* name : {"DEPENDENCIES_OUTPUT", "SUNPRO_DEPENDENCIES"}) {
+    if (!variable(name).empty()) set_variables({{name, folder_ / "dependencies"}});
+  }
 }
 
-std::string Workspace::run(std::vector<std::string> arguments) const {
+void Workspace::set_variables(const Variables& variables) {
+  for (const auto& [name, value] : variables) command_.environment[name] = value;
+}
+
+std::string Workspace::located(const std::string& name) const {
+  if (contains(name, "/")) return directory() / name;
+  for (const std::string& folder : split(variable("PATH"), ':')) {
+    if (const auto program = find_program(directory() / folder / name)) return *program;
+  }
+  return name;
+}
+
+std::string Workspace::run(Words arguments) const {
+  if (!fs::is_directory(directory()))
+    throw Error("its folder {} does not exist", command_.directory);
   const std::string program = fs::path(arguments.at(0)).filename();
-  Command command{std::move(arguments), directory_, variables_, time_limit_};
-  command.environment["TMPDIR"] = path();
-  command.environment["CCACHE_DISABLE"] = "1";
-  if (!fs::is_directory(directory_))
-    throw Error("its folder {} does not exist", directory_.string());
-  ProcessResult result = run_process(command);
+  arguments[0] = located(arguments[0]);
+  ProcessResult result = run_process({std::move(arguments), directory(), variables(), time_limit_});
   if (is_nearly_full(path())) {
     throw Error("the temporary folder {} is full", path().parent_path().string());
   }
-  if (result.succeeded()) return std::move(result.output);
-  if (result.end != ProcessResult::End::exited || result.code > 128) {
-    throw Error("{} {}", program, result.describe_end());
-  }
-  if (const std::string line = line_showing_fault(result.output); !line.empty()) {
-    throw Error("{} failed: {}", program, trim(line));
-  }
-  if (trim(result.output).empty()) throw Error("{} {}", program, result.describe_end());
-  throw Rejection{std::move(result.output)};
+  return output_or_throw(program, std::move(result));
 }
 
-UnitScan with_outcome(Inputs& inputs, const std::function<void(UnitScan&)>& scan) {
-  UnitScan result;
-  try {
-    scan(result);
-    result.outcome = UnitScan::Outcome::compiled;
-  } catch (const Rejection& rejection) {
-    result.outcome = UnitScan::Outcome::rejected;
-    result.output = rejection.output;
-  } catch (const std::runtime_error& error) {
-    result.outcome = UnitScan::Outcome::fault;
-    result.why = error.what();
-    inputs.repeatable = false;
-  }
-  return result;
+std::string Workspace::run_compiler(const Words& arguments) const {
+  Words launched = command_.launcher;
+  launched.insert(launched.end(), arguments.begin(), arguments.end());
+  return run(std::move(launched));
 }
 
 }  // namespace cuda_doctor

@@ -1,49 +1,38 @@
 #pragma once
 
-#include <map>
-#include <string>
-#include <vector>
-
 #include "compile/context.h"
-#include "compile/unit_scan.h"
-#include "exec/process.h"
+#include "compile/outcome.h"
+#include "toolchain/invocation.h"
 
 namespace cuda_doctor {
-
-// A compiler refused the code or the flags. Any other failure is an Error.
-struct Rejection {
-  std::string output;
-
-  std::string_view first_error() const;
-};
 
 // A temporary folder in which the compilers for one file run and write.
 class Workspace {
  public:
-  Workspace(const CompileCommand& command, const CheckContext& context)
-      : directory_(command.directory), time_limit_(context.time_limit) {}
+  Workspace(const CompileCommand& command, const CheckContext& context);
 
   fs::path operator/(const fs::path& name) const { return folder_ / name; }
   const fs::path& path() const { return folder_.path(); }
-
   // Where the build runs its command; relative paths start there.
-  const fs::path& directory() const { return directory_; }
+  fs::path directory() const { return command_.directory; }
 
-  void set_variables(std::map<std::string, std::string> variables) {
-    variables_ = std::move(variables);
-  }
+  // As the programs see it.
+  std::string variable(const std::string& name) const { return command_.variable(name); }
+  const Variables& variables() const { return command_.environment; }
+  void set_variables(const Variables& variables);
+
+  // The path of the program that `name` stands for here, or else `name`.
+  std::string located(const std::string& name) const;
 
   // Returns what it printed. Throws Rejection, or Error for a hang, a crash or a full disk.
-  std::string run(std::vector<std::string> arguments) const;
+  std::string run(Words arguments) const;
+  // The same for the command's own compiler, which goes through its launcher.
+  std::string run_compiler(const Words& arguments) const;
 
  private:
   TempDir folder_;
-  fs::path directory_;
+  CompileCommand command_;
   std::chrono::seconds time_limit_;
-  std::map<std::string, std::string> variables_;
 };
-
-// Calls `scan` on a fresh result, and turns whatever it throws into that result's outcome.
-UnitScan with_outcome(Inputs& inputs, const std::function<void(UnitScan&)>& scan);
 
 }  // namespace cuda_doctor

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <fstream>
 
 #include "util/error.h"
 #include "util/hash.h"
@@ -30,6 +31,8 @@ constexpr std::array kCompilerVariables = {"PATH",
                                            "CICC_PATH",
                                            "NVVMIR_LIBRARY_DIR",
                                            "PTXAS_FLAGS",
+                                           "NVVM_FLAGS",
+                                           "CLANG_NO_DEFAULT_CONFIG",
                                            "CPATH",
                                            "C_INCLUDE_PATH",
                                            "CPLUS_INCLUDE_PATH",
@@ -78,6 +81,15 @@ std::set<std::string> unpack_strings(const Json& packed) {
   return strings;
 }
 
+std::string processor_features() {
+  std::ifstream processors("/proc/cpuinfo");
+  std::string line;
+  while (std::getline(processors, line) && !line.starts_with("flags") &&
+         !line.starts_with("Features")) {
+  }
+  return line;
+}
+
 }  // namespace
 
 void Inputs::add(const Inputs& other) {
@@ -85,8 +97,9 @@ void Inputs::add(const Inputs& other) {
   merge(files, other.files);
   merge(headers.folders, other.headers.folders);
   merge(headers.names, other.headers.names);
-  merge(programs.folders, other.programs.folders);
-  merge(programs.names, other.programs.names);
+  merge(variables, other.variables);
+  depends_on_processor = depends_on_processor || other.depends_on_processor;
+  read_since = std::min(read_since, other.read_since);
   repeatable = repeatable && other.repeatable;
 }
 
@@ -133,15 +146,20 @@ Json Cache::remember(const Json& key, const std::function<Json(Inputs&)>& make) 
   return value;
 }
 
+std::string Cache::state_of(const Inputs& inputs, const std::vector<std::string>& headers) {
+  std::string state = pack_strings(headers);
+  for (const std::string& file : inputs.files) state += files_.content_hash(file) + '\n';
+  for (const std::string& name : inputs.variables) state += environment_variable(name) + '\0';
+  if (inputs.depends_on_processor) state += processor_features();
+  return hash_of(state);
+}
+
 bool Cache::still_holds(const Json& entry) {
-  std::string state;
-  for (const std::string& file : unpack_strings(entry.at("files"))) {
-    state += files_.content_hash(file) + '\n';
-  }
-  for (const Json& search : entry.at("searches")) {
-    state += pack_strings(files_.matches({unpack_strings(search[0]), unpack_strings(search[1])}));
-  }
-  return entry.at("state") == hash_of(state);
+  const Inputs inputs{unpack_strings(entry.at("files")),
+                      {unpack_strings(entry.at("folders")), unpack_strings(entry.at("names"))},
+                      unpack_strings(entry.at("variables")),
+                      entry.at("processor")};
+  return entry.at("state") == state_of(inputs, files_.matches(inputs.headers));
 }
 
 // Nothing if an input changed after the work started: the compiler may have read either version.
@@ -149,24 +167,20 @@ std::optional<Json> Cache::describe(Inputs inputs, std::int64_t started) {
   if (!inputs.repeatable) return std::nullopt;
   std::erase_if(inputs.files, TempDir::holds);
   std::erase_if(inputs.headers.folders, TempDir::holds);
+  const std::vector<std::string> headers = files_.matches(inputs.headers);
+  const std::string state = state_of(inputs, headers);
   const auto changed = [&](const std::string& path) {
-    return FileStates::change_time(path) >= started && !fs::is_directory(path);
+    return FileStates::change_time(path) >= std::min(started, inputs.read_since) &&
+           !fs::is_directory(path);
   };
-  std::string state;
-  for (const std::string& file : inputs.files) {
-    const std::string hash = files_.content_hash(file);
-    if (changed(file)) return std::nullopt;
-    state += hash + '\n';
-  }
-  Json searches = Json::array();
-  for (const Search* search : {&inputs.headers, &inputs.programs}) {
-    const std::vector<std::string> matches = files_.matches(*search);
-    if (std::ranges::any_of(matches, changed)) return std::nullopt;
-    state += pack_strings(matches);
-    searches.push_back(Json::array({pack_strings(search->folders), pack_strings(search->names)}));
-  }
-  return Json{
-      {"files", pack_strings(inputs.files)}, {"searches", searches}, {"state", hash_of(state)}};
+  if (std::ranges::any_of(inputs.files, changed) || std::ranges::any_of(headers, changed))
+    return std::nullopt;
+  return Json{{"files", pack_strings(inputs.files)},
+              {"folders", pack_strings(inputs.headers.folders)},
+              {"names", pack_strings(inputs.headers.names)},
+              {"variables", pack_strings(inputs.variables)},
+              {"processor", inputs.depends_on_processor},
+              {"state", state}};
 }
 
 }  // namespace cuda_doctor

@@ -29,6 +29,7 @@ class Cache {
   Json remember(const Json& key, const std::function<Json(Inputs&)>& make);
 
  private:
+  std::string state_of(const Inputs& inputs, const std::vector<std::string>& headers);
   bool still_holds(const Json& entry);
   std::optional<Json> describe(Inputs inputs, std::int64_t started);
 

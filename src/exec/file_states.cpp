@@ -50,7 +50,10 @@ std::int64_t FileStates::now() {
 
 std::int64_t FileStates::change_time(const std::string& path) {
   struct stat status {};
-  return stat(path.c_str(), &status) == 0 ? nanoseconds(status.st_ctim) : 0;
+  if (lstat(path.c_str(), &status) != 0) return 0;
+  const std::int64_t own = nanoseconds(status.st_ctim);
+  const bool leads_on = S_ISLNK(status.st_mode) && stat(path.c_str(), &status) == 0;
+  return leads_on ? std::max(own, nanoseconds(status.st_ctim)) : own;
 }
 
 std::string FileStates::content_hash(const std::string& path) {
@@ -81,9 +84,12 @@ const FileStates::Listing& FileStates::listing(const std::string& folder) {
     std::error_code error;
     for (fs::directory_iterator entry(folder + "/", error), end; !error && entry != end;
          entry.increment(error)) {
-      known->second.insert(entry->path().filename());
+      // A compiler passes over a link that leads nowhere, and over a folder of a header's name.
+      std::error_code ignored;
+      if (entry->is_symlink(ignored) && !entry->exists(ignored)) continue;
+      known->second[entry->path().filename()] = entry->is_directory(ignored);
     }
-    if (!error) known->second.insert({".", ".."});
+    if (!error) known->second.insert({{".", true}, {"..", true}});
   }
   return known->second;
 }
@@ -93,11 +99,12 @@ void FileStates::add_matches(const std::string& folder, const NameTree& names,
   const Listing& present = listing(folder);
   if (present.empty()) return;
   for (const auto& [name, below] : names.children) {
-    if (!present.contains(name)) continue;
+    const auto entry = present.find(name);
+    if (entry == present.end()) continue;
     const std::string path = fmt::format("{}/{}", folder, name);
-    if (below.children.empty()) {
+    if (!entry->second) {
       found.push_back(path);
-    } else {
+    } else if (!below.children.empty()) {
       add_matches(path, below, found);
     }
   }

@@ -6,7 +6,6 @@
 #include <optional>
 #include <string>
 #include <unordered_map>
-#include <unordered_set>
 #include <vector>
 
 #include "exec/inputs.h"
@@ -26,7 +25,7 @@ class FileStates {
   // Empty for a file that is missing or unreadable.
   std::string content_hash(const std::string& path);
 
-  // Every path that exists of the form folder/name, in order.
+  // Every file that exists of the form folder/name, in order.
   std::vector<std::string> matches(const Search& search);
 
   // Hashes of large files (compilers) by inode and change time, to carry from run to run.
@@ -40,7 +39,7 @@ class FileStates {
     bool lasting = false;
   };
   struct NameTree;
-  using Listing = std::unordered_set<std::string>;
+  using Listing = std::unordered_map<std::string, bool>;  // whether each name is a folder
 
   const Listing& listing(const std::string& folder);
   void add_matches(const std::string& folder, const NameTree& names,

@@ -1,12 +1,14 @@
 #pragma once
 
+#include <cstdint>
+#include <limits>
 #include <set>
 #include <string>
 #include <vector>
 
 namespace cuda_doctor {
 
-// A search for each of `names` in each of `folders`, as for headers or programs. A file that
+// A search for each of `names` in each of `folders`, as for headers. A file that
 // appears there later may shadow the one that was read.
 struct Search {
   std::set<std::string> folders;
@@ -17,7 +19,9 @@ struct Search {
 struct Inputs {
   std::set<std::string> files;  // by content; one that is missing must stay missing
   Search headers;
-  Search programs;
+  std::set<std::string> variables;    // beyond those that are part of every key
+  bool depends_on_processor = false;  // as with -march=native
+  std::int64_t read_since = std::numeric_limits<std::int64_t>::max();  // if before the work began
   bool repeatable = true;  // false after a crash, a time-out or an unknown input: do not store
 
   void add(const Inputs& other);

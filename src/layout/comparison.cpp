@@ -7,6 +7,7 @@
 #include "layout/device_layouts.h"
 #include "layout/difference.h"
 #include "layout/hazards.h"
+#include "layout/type_key.h"
 #include "layout/type_names.h"
 
 namespace cuda_doctor {
@@ -157,6 +158,9 @@ class SideComparer {
     CrossingType type{bounded_name(pair.host->name), spelling_of(device.name), device.location};
     if (pair.is_closure) type.name = kClosureName;
     type.path = pair.path;
+    type.key = type_key(pair.host->name, host_.enumerators);
+    type.is_library = !pair.is_closure && is_library_name(pair.host->name, pair.host->in_own_file);
+    type.is_own_parameter = pair.is_own_parameter;
     type.host = host_layout(pair);
     type.host_use_unseen = pair.from_cast;
     type.hazards = hazards_of(host_.graph, *pair.host);

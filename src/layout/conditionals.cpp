@@ -3,6 +3,7 @@
 #include <re2/re2.h>
 
 #include <algorithm>
+#include <memory>
 
 #include "layout/tokens.h"
 #include "util/text.h"
@@ -110,7 +111,7 @@ std::set<int> lines_of_definition(const std::string& text, const DefinitionSite&
 
 class ConditionalSearch {
  public:
-  ConditionalSearch(const SourceTexts& sources, const Names& macros) : macros_(macros) {
+  ConditionalSearch(const SourceTexts& sources, Names macros) : macros_(std::move(macros)) {
     for (const auto& [path, text] : sources) parsed_[path] = parse_source(text);
     constexpr int kLongestChain = 4;
     for (int round = 0; round < kLongestChain; ++round) {
@@ -197,7 +198,7 @@ class ConditionalSearch {
     for (const std::string& name : qualifiers_) origins_.erase(name);
   }
 
-  const Names& macros_;
+  Names macros_;
   std::map<std::string, ParsedSource> parsed_;
   std::map<std::string, Directive> origins_;  // of each name whose meaning depends on the macros
   Names qualifiers_;
@@ -205,13 +206,14 @@ class ConditionalSearch {
 
 }  // namespace
 
-std::optional<Directive> find_deciding_conditional(const SourceTexts& sources,
-                                                   const DefinitionSite& definition,
-                                                   const std::set<std::string>& macros) {
-  const auto text = sources.find(definition.location.file);
-  if (text == sources.end()) return std::nullopt;
-  return ConditionalSearch(sources, macros)
-      .find(definition, lines_of_definition(text->second, definition));
+ConditionalFinder conditional_finder(SourceTexts sources, const std::set<std::string>& macros) {
+  const auto search = std::make_shared<ConditionalSearch>(sources, macros);
+  return [search, texts = std::move(sources)](
+             const DefinitionSite& definition) -> std::optional<Directive> {
+    const auto text = texts.find(definition.location.file);
+    if (text == texts.end()) return std::nullopt;
+    return search->find(definition, lines_of_definition(text->second, definition));
+  };
 }
 
 std::optional<Directive> find_open_pack_pragma(const std::string& path, const std::string& text) {

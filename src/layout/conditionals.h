@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <optional>
 #include <set>
@@ -25,11 +26,10 @@ struct DefinitionSite {
   bool is_closure = false;
 };
 
-// The conditional on one of `macros`, or on a macro that depends on them, that changes the
+// Gives the conditional on one of `macros`, or on a macro that depends on them, that changes a
 // definition: by standing in or around it, or by defining a name that it uses.
-std::optional<Directive> find_deciding_conditional(const SourceTexts& sources,
-                                                   const DefinitionSite& definition,
-                                                   const std::set<std::string>& macros);
+using ConditionalFinder = std::function<std::optional<Directive>(const DefinitionSite&)>;
+ConditionalFinder conditional_finder(SourceTexts sources, const std::set<std::string>& macros);
 
 // A `#pragma pack` that is still in force at the end of the file.
 std::optional<Directive> find_open_pack_pragma(const std::string& path, const std::string& text);

@@ -97,7 +97,7 @@ void HostQuestions::add(const DeviceSide& device, bool with_constants) {
 
 void HostQuestions::add_use(const LoweredSource& source, int record) {
   const std::string spelling = spelling_of(source.graph[record].name);
-  if (spelling.empty() || is_library_name(spelling)) return;
+  if (spelling.empty() || is_library_name(spelling, source.graph[record].in_own_file)) return;
   const std::string name = cast_name(source.structs[record].tag);
   optional_[name] = fmt::format("{0} = (::{1}*)sizeof(::{1});",
                                 kept_variable("::" + spelling + "*", name), spelling);
@@ -116,7 +116,9 @@ void HostQuestions::instantiate_targets(const LoweredSource& source, const TypeU
 void HostQuestions::add_constants(const LoweredSource& source, int record) {
   const std::string& tag = source.structs[record].tag;
   const std::string spelling = spelling_of(source.graph[record].name);
-  if (spelling.empty() || is_library_name(spelling) || tag.starts_with("__")) return;
+  if (spelling.empty() || is_library_name(spelling, source.graph[record].in_own_file) ||
+      tag.starts_with("__"))
+    return;
   optional_[alignment_name(tag)] =
       constant_declaration(alignment_name(tag), fmt::format("(long)__alignof__(::{})", spelling));
   for (const FlatMember& member : flat_members(source.graph, source.graph[record])) {

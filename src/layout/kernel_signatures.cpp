@@ -54,7 +54,7 @@ KernelSignatures match_kernel_signatures(const HostTypes& host, const Stub& stub
         simple_name(launch.name) + signature_key(host.graph, launch.parameters, true);
     if (never_launched.count(key) == 1) {
       signatures.by_device_name[never_launched.find(key)->second] = &launch.parameters;
-    } else if (!is_library_name(launch.name)) {
+    } else if (!is_library_name(launch.name, launch.in_own_file)) {
       // gcc also instantiates Thrust's and CUB's kernels for calls in templates that nothing uses.
       signatures.host_only.push_back(function_label(launch.name));
     }

@@ -62,6 +62,11 @@ struct CrossingType {
   bool holds_differing_type = false;   // a base or member differs, so this is not the innermost
   bool host_use_unseen = false;  // met only in a cast, and this file's host code never uses it
   std::vector<Hazard> hazards;
+  std::string key;  // see HostRecord
+  bool is_library = false;
+  bool is_own_parameter = false;  // of a kernel that is not a library's
+
+  const std::string& identity() const { return key.empty() ? name : key; }
 };
 
 // A class as one file's host code lays it out.
@@ -69,8 +74,12 @@ struct HostRecord {
   std::string name;
   Location location;
   Layout layout;
-  std::vector<std::string> holds;  // the classes of its bases and members
+  std::vector<std::string> holds;  // the identities of its bases' and members' classes
   std::vector<std::string> points_to;
+  std::string key;  // what every compiler agrees on, where they may spell the name differently
+  bool is_library = false;
+
+  const std::string& identity() const { return key.empty() ? name : key; }
 };
 
 }  // namespace cuda_doctor

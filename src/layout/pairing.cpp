@@ -69,6 +69,7 @@ class TypePairer {
         const Path path = {"kernel " + label, fmt::format("parameter {}", position + 1)};
         compare_scalars((*host)[position], type, path);
         const std::optional<std::size_t> pair = follow((*host)[position], type, path);
+        if (pair && !is_library_name(label, false)) result_.pairs[*pair].is_own_parameter = true;
         if (pair && type.pointers == 0) {
           result_.value_parameters.push_back({kernel.device_name, position, *pair});
         }

@@ -26,6 +26,7 @@ struct TypePair {
   std::optional<std::size_t> holder;
   std::string holder_member;
   std::string variable;
+  bool is_own_parameter = false;
 };
 
 struct ValueParameter {

@@ -51,10 +51,11 @@ std::string simple_name(std::string_view type_name) {
   return name.substr(0, name.find('['));
 }
 
-bool is_library_name(std::string_view qualified_name) {
-  static const RE2 kLibrary(R"(^((std|thrust|cub|cuda|nv|nvcuda|cooperative_groups)::|__))",
-                            RE2::Latin1);
-  return RE2::PartialMatch({qualified_name.data(), qualified_name.size()}, kLibrary);
+bool is_library_name(std::string_view qualified_name, bool in_own_file) {
+  static const RE2 kToolkit(R"(^(thrust|cub|cuda|nv|nvcuda|cooperative_groups)::)", RE2::Latin1);
+  return qualified_name.starts_with("std::") || qualified_name.starts_with("__") ||
+         (!in_own_file &&
+          RE2::PartialMatch({qualified_name.data(), qualified_name.size()}, kToolkit));
 }
 
 std::string function_label(const std::string& symbol) {

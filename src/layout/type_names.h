@@ -18,8 +18,8 @@ std::string spelling_of(const std::string& type_name);
 // `Vec` for `math::Vec<float, 3>`.
 std::string simple_name(std::string_view type_name);
 
-// Whether it belongs to the C++ library or the toolkit, rather than to the user.
-bool is_library_name(std::string_view qualified_name);
+// Whether it belongs to the C++ library or the toolkit. A project may have a namespace `cuda` too.
+bool is_library_name(std::string_view qualified_name, bool in_own_file);
 
 // A kernel without its result type and parameters, and with long template arguments cut.
 std::string function_label(const std::string& symbol);

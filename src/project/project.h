@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "compile/unit_scan.h"
+#include "toolchain/invocation.h"
 
 namespace cuda_doctor {
 
@@ -17,6 +18,8 @@ struct ProjectUnit {
   std::vector<std::string> flags;
   UnitScan scan;
 
+  Dialect dialect() const { return through_nvcc ? Dialect::nvcc : Dialect::host; }
+  Invocation invocation() const { return Invocation::of(command, dialect()); }
   bool compiled() const { return scan.outcome == UnitScan::Outcome::compiled; }
 };
 

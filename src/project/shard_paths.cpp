@@ -11,28 +11,24 @@
 namespace cuda_doctor {
 
 PortablePaths::PortablePaths(const std::vector<DatabaseEntry>& entries) {
-  // Also where nvcc hands them on: -Xcompiler=-isystem,DIR.
-  static const RE2 kFolder(R"([\n,= ](?:-I|-isystem|-iquote|-idirafter|--include-path|)"
-                           R"(--system-include|--include-directory)[\n,=]?([^\n,]+))",
-                           RE2::Latin1);
-  static const RE2 kFile(
-      R"([\n,= ](?:(?:-include|--pre-include|-imacros|-specs)[\n,= ]|@)([^\n,]+))", RE2::Latin1);
   std::set<std::string> seen;
   for (const DatabaseEntry& entry : entries) {
     const fs::path directory = entry.command.directory;
     add_folder(directory);
     add_folder(real(entry.command.file).parent_path());
-    const std::string words = fmt::to_string(fmt::join(entry.command.arguments, "\n"));
-    for_each_match(words, kFolder, [&](std::string_view /*whole*/, std::string_view name) {
+    // Its response files have been expanded, unless one is missing.
+    if (!entry.problem.empty()) continue;
+    const Invocation invocation = Invocation::of(entry.command, entry.dialect());
+    for (const std::string& name : invocation.values_of(kHeaderFolder)) {
       const fs::path& folder = real(directory / name);
       add_folder(folder);
       if (seen.insert(folder).second) header_folders_.push_back(folder);
-    });
-    for_each_match(words, kFile, [&](std::string_view /*whole*/, std::string_view name) {
+    }
+    for (const std::string& name : invocation.values_of(kForcedFile)) {
       const fs::path& file = real(directory / name);
       add_folder(file.parent_path());
       if (seen.insert(file).second) forced_files_.push_back(file);
-    });
+    }
   }
   if (!entries.empty()) first_source_folder_ = real(entries.front().command.file).parent_path();
 }

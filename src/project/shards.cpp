@@ -15,6 +15,10 @@ namespace {
 bool is_same_fault(const Finding& saved, const Finding& fresh) {
   if (saved.rule != fresh.rule) return false;
   if (saved.subject == fresh.subject) return true;
+  // A shard lists under one finding all the types that one line of source upsets.
+  for (const Json& instance : saved.evidence.value("instances", Json::array())) {
+    if (instance.is_object() && instance.value("subject", Json()) == fresh.subject) return true;
+  }
   if (!saved.location || !fresh.location || saved.location->line == 0) return false;
   return saved.location->line == fresh.location->line &&
          without_folders(saved.location->file) == without_folders(fresh.location->file) &&
@@ -34,6 +38,7 @@ void judge_shards_together(const std::vector<Report>& shards, Report& merged) {
   if (project.empty()) return;
   Findings findings;
   judge_build(project, findings);
+  judge_kernels(project, findings);
   for (const SideDifference& difference : side_differences(project)) {
     findings.add(side_difference_finding(difference, {}));
   }

@@ -1,176 +1,98 @@
 #include "toolchain/compile_database.h"
 
-#include <re2/re2.h>
-
 #include <algorithm>
 #include <set>
+#include <tuple>
 
-#include "toolchain/nvcc_arguments.h"
-#include "toolchain/scan_flags.h"
-#include "toolchain/shell_words.h"
+#include <fmt/ranges.h>
+
+#include "toolchain/build_rule.h"
 #include "util/error.h"
 #include "util/json.h"
-#include "util/text.h"
 
 namespace cuda_doctor {
 namespace {
 
-using Words = std::vector<std::string>;
-
 constexpr std::uintmax_t kMaxDatabaseBytes = 512ULL << 20;
-constexpr int kMaxResponseFiles = 64;
 
-bool matches_whole(const std::string& text, const RE2& pattern) {
-  return RE2::FullMatch(text, pattern);
-}
-
-bool is_c_family_source(const fs::path& file) {
-  static const RE2 kSuffix(R"(\.(cu|c|cc|cp|cpp|cxx|c\+\+|C|CPP|hip))");
-  return matches_whole(file.extension(), kSuffix);
-}
-
-Words without_launchers(Words words) {
-  static const RE2 kLauncher(R"(s?ccache|buildcache|distcc|icecc|env|time|nice)");
-  static const RE2 kAssignment(R"(\w+=.*)", RE2::Latin1);
-  // Any other launcher shows by the nvcc that stands before the first option.
-  const auto options =
-      std::ranges::find_if(words, [](const std::string& word) { return word.starts_with('-'); });
-  const auto nvcc = std::find_if(words.begin(), options, [](const std::string& word) {
-    return fs::path(word).filename() == "nvcc";
-  });
-  if (nvcc != options) words.erase(words.begin(), nvcc);
-  while (words.size() > 1 && (matches_whole(fs::path(words[0]).filename(), kLauncher) ||
-                              matches_whole(words[0], kAssignment))) {
-    words.erase(words.begin());
-  }
-  return words;
-}
-
-// A build rule may be `cd DIR && compiler ... && more`: the compile is the part naming the file.
-void take_compile_from(const std::string& line, CompileCommand& command) {
-  const std::vector<Words> parts = split_shell_line(line).commands;
-  const fs::path name = fs::path(command.file).filename();
-  for (const Words& part : parts) {
-    if (part.size() == 2 && part[0] == "cd") {
-      command.directory = fs::path(command.directory) / part[1];
+// The word by which a step names the entry's file, as a path; empty if none does.
+fs::path source_named_by(const CompileCommand& command) {
+  fs::path named;
+  for (const std::string& word : command.arguments) {
+    if (word.starts_with('-') || fs::path(word).filename() != fs::path(command.file).filename())
       continue;
-    }
-    command.arguments = part;
-    const auto names_file = [&](const std::string& word) {
-      return fs::path(word).filename() == name;
-    };
-    if (std::ranges::any_of(part, names_file)) return;
+    const fs::path path = normal_path(fs::path(command.directory) / word);
+    if (named.empty() || path == command.file) named = path;
   }
+  return named;
 }
 
-Words with_response_files_expanded(Words words, const fs::path& directory) {
-  int expanded = 0;
-  for (auto word = words.begin(); word != words.end();) {
-    if (!word->starts_with('@')) {
-      ++word;
-      continue;
-    }
-    if (++expanded > kMaxResponseFiles) throw Error("over {} response files", kMaxResponseFiles);
-    const Words held = split_response_file(read_file(directory / word->substr(1)), true);
-    word = words.insert(words.erase(word), held.begin(), held.end());
+// Keeps the steps that meet `wanted`, if any does.
+template <class Wanted>
+void prefer(std::vector<RuleStep>& steps, Wanted wanted) {
+  if (std::ranges::any_of(steps, wanted)) std::erase_if(steps, std::not_fn(wanted));
+}
+
+// For Ninja, CMake leaves the path of an object unquoted even if it has spaces.
+void rejoin_output(Words& words, const std::string& output) {
+  const auto option = std::ranges::find(words, "-o");
+  const auto phase = std::find(option, words.end(), "-c");
+  if (phase == words.end() || phase - option < 3) return;
+  const std::string path = fmt::to_string(fmt::join(option + 1, phase, " "));
+  if (output.ends_with(path)) words.insert(words.erase(option + 1, phase), path);
+}
+
+// A rule may also make a folder, print a line or list dependencies.
+std::vector<RuleStep> compiling_steps(const nlohmann::json& item, const fs::path& database) {
+  const fs::path directory =
+      normal_path(database.parent_path() / item.at("directory").get<std::string>());
+  CompileCommand start{directory, normal_path(directory / item.at("file").get<std::string>())};
+  if (item.contains("arguments")) start.arguments = item["arguments"].get<Words>();
+  std::vector<RuleStep> steps = item.contains("arguments")
+                                    ? steps_of_arguments(start)
+                                    : steps_of_line(item.at("command"), start);
+  prefer(steps,
+         [](const RuleStep& step) { return looks_like_compiler(step.command.arguments[0]); });
+  prefer(steps, [](const RuleStep& step) { return !source_named_by(step.command).empty(); });
+  prefer(steps,
+         [](const RuleStep& step) { return std::ranges::count(step.command.arguments, "-c") > 0; });
+  if (item.contains("output")) {
+    for (RuleStep& step : steps) rejoin_output(step.command.arguments, item["output"]);
   }
-  return words;
-}
-
-// CMake writes objects to `NAME.dir/` and Meson to `NAME.p/`.
-std::string target_of(const CompileCommand& command) {
-  static const RE2 kTargetFolder(R"(^(.*[^/]\.(?:dir|p))/)", RE2::Latin1);
-  const auto output = std::ranges::find(command.arguments, "-o");
-  if (output == command.arguments.end() || output + 1 == command.arguments.end()) return "";
-  std::string folder;
-  if (!RE2::PartialMatch(output[1], kTargetFolder, &folder)) return "";
-  return (fs::path(command.directory) / folder).lexically_normal();
-}
-
-void describe_nvcc_command(DatabaseEntry& entry) {
-  CompileCommand& command = entry.command;
-  entry.compiler = Compiler::nvcc;
-  const std::vector<NvccOption> options = parse_nvcc_options(
-      {command.arguments.begin() + 1, command.arguments.end()}, command.directory);
-  bool is_cuda = command.file.ends_with(".cu");
-  for (const NvccOption& option : options) {
-    if (option.name == "-x") is_cuda = option.value == "cu";
+  // After a `cd`, the entry's file may be meant from either folder. The compiler's word decides.
+  for (RuleStep& step : steps) {
+    const fs::path named = step.command.directory == directory ? "" : source_named_by(step.command);
+    if (!named.empty()) step.command.file = named;
   }
-  if (!is_cuda) entry.compiler = Compiler::nvcc_as_host;
-  const Words words = words_of(options);
-  command.arguments.resize(1);
-  command.arguments.insert(command.arguments.end(), words.begin(), words.end());
+  return steps;
 }
 
-void describe_other_command(DatabaseEntry& entry, const std::string& program) {
-  CompileCommand& command = entry.command;
-  command.arguments = with_response_files_expanded(command.arguments, command.directory);
-  const auto selects_cuda = [](const std::string& word) {
-    return word == "cuda" || word == "-xcuda" || word == "-cuda" || word.starts_with("--cuda-gpu");
-  };
-  static const RE2 kGcc(R"((.*-)?(gcc|g\+\+|cc|c\+\+)(-[\d.]+)?)");
-  const bool is_cuda = std::ranges::any_of(command.arguments, selects_cuda) ||
-                       program == "nvcc_wrapper" || command.file.ends_with(".hip") ||
-                       (command.file.ends_with(".cu") && !matches_whole(program, kGcc) &&
-                        std::ranges::count(command.arguments, "c++") == 0);
-  if (!is_cuda) return;
-  entry.compiler = Compiler::unsupported;
-  entry.problem = fmt::format("it is compiled by {}, and only nvcc's CUDA can be checked", program);
-}
-
-CompileCommand command_of_entry(const nlohmann::json& entry, const fs::path& database) {
-  CompileCommand command;
-  const fs::path directory = database.parent_path() / entry.at("directory").get<std::string>();
-  command.directory = directory.lexically_normal();
-  command.file = (directory / entry.at("file").get<std::string>()).lexically_normal();
-  if (entry.contains("arguments")) {
-    command.arguments = entry["arguments"].get<Words>();
-  } else {
-    take_compile_from(entry.at("command"), command);
-  }
-  return command;
+// `ninja -t compdb` also lists links and custom steps, and CMake other languages.
+bool concerns_types(const DatabaseEntry& entry) {
+  if (entry.language != Language::unknown) return entry.language != Language::other;
+  const Words& words = entry.command.arguments;
+  const bool compiles = std::ranges::count(words, "-c") + std::ranges::count(words, "-dc") +
+                            std::ranges::count(words, "-x") >
+                        0;
+  return compiles && looks_like_compiler(words[0]);
 }
 
 }  // namespace
 
-DatabaseEntry describe_command(CompileCommand command) {
-  command.arguments = without_launchers(std::move(command.arguments));
-  if (contains(command.arguments.at(0), "/")) {
-    command.arguments[0] = fs::path(command.directory) / command.arguments[0];
-  }
-  DatabaseEntry entry{std::move(command)};
-  const std::string program = fs::path(entry.command.arguments[0]).filename();
-  try {
-    if (contains(program, "nvcc") && program != "nvcc_wrapper") {
-      describe_nvcc_command(entry);
-    } else {
-      describe_other_command(entry, program);
-    }
-  } catch (const Error& error) {
-    entry.problem = error.what();
-  }
-  entry.target = target_of(entry.command);
-  return entry;
-}
-
 std::vector<DatabaseEntry> parse_compile_database(std::string_view text, const fs::path& file) {
   std::vector<DatabaseEntry> entries;
-  std::set<std::tuple<std::string, Words>> seen;
+  std::set<std::pair<CompileCommand, std::string>> seen;
   std::size_t number = 0;
   try {
     const auto database = nlohmann::json::parse(text);
     if (!database.is_array()) throw Error("{} is not a list of compile commands", file.string());
     for (const auto& item : database) {
       ++number;
-      CompileCommand command = command_of_entry(item, file);
-      // `ninja -t compdb` also lists links and phony steps.
-      if (command.arguments.empty()) continue;
-      const bool is_source = is_c_family_source(command.file);
-      DatabaseEntry entry = describe_command(std::move(command));
-      if (!is_source && entry.compiler != Compiler::nvcc) continue;
-      if (!is_source && !entry.problem.empty()) continue;
-      if (seen.emplace(entry.command.file, entry.command.arguments).second) {
-        entries.push_back(std::move(entry));
+      for (const RuleStep& step : compiling_steps(item, file)) {
+        DatabaseEntry entry = describe_command(step.command);
+        if (!step.problem.empty()) entry.problem = step.problem;
+        if (concerns_types(entry) && seen.emplace(entry.command, entry.problem).second)
+          entries.push_back(std::move(entry));
       }
     }
   } catch (const nlohmann::json::exception& error) {

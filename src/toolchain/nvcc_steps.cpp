@@ -37,13 +37,13 @@ std::vector<const NvccStep*> NvccSteps::of_kind(NvccStep::Kind kind) const {
   return found;
 }
 
-NvccSteps parse_nvcc_steps(std::string_view dryrun_output) {
+NvccSteps parse_nvcc_steps(std::string_view dryrun_output, const Variables& environment) {
   static const RE2 kAssignment(R"((\w+)=(.*))", RE2::Latin1);
   NvccSteps result;
-  const VariableLookup lookup = [&](const std::string& name) {
+  const ShellReader::Lookup lookup = [&](const std::string& name) {
     if (result.variables.contains(name)) return result.variables[name];
     result.repeatable = false;
-    return environment_variable(name);
+    return environment.contains(name) ? environment.at(name) : environment_variable(name);
   };
   for (std::string_view line : split_lines(dryrun_output)) {
     if (!line.starts_with("#$ ")) continue;
@@ -54,13 +54,11 @@ NvccSteps parse_nvcc_steps(std::string_view dryrun_output) {
       result.variables[name] = value;
       continue;
     }
-    const ShellLine parsed = split_shell_line(line, lookup);
-    if (parsed.needs_shell || parsed.commands.size() != 1) {
-      result.replayable = false;
-      result.repeatable = false;
-    }
-    if (parsed.commands.empty()) continue;
-    result.steps.push_back({kind_of_step(parsed.commands[0]), parsed.commands[0]});
+    ShellReader reader(line, lookup);
+    const std::optional<Words> words = reader.next();
+    if (!words || reader.next() || reader.needs_shell())
+      result.replayable = result.repeatable = false;
+    if (words) result.steps.push_back({kind_of_step(*words), *words});
   }
   return result;
 }

@@ -5,6 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include "toolchain/compile_command.h"
+
 namespace cuda_doctor {
 
 struct NvccStep {
@@ -27,7 +29,8 @@ struct NvccSteps {
   std::vector<const NvccStep*> of_kind(NvccStep::Kind kind) const;
 };
 
-NvccSteps parse_nvcc_steps(std::string_view dryrun_output);
+// `environment` is what was set for nvcc beyond our own variables.
+NvccSteps parse_nvcc_steps(std::string_view dryrun_output, const Variables& environment = {});
 
 // What gets embedded: "sm_80" for machine code, "compute_80" for PTX or LTO-IR.
 std::vector<std::string> embedded_images(const NvccSteps& steps);

@@ -7,6 +7,7 @@
 
 #include "cuda/architectures.h"
 #include "exec/process.h"
+#include "toolchain/program_inputs.h"
 #include "util/json_fields.h"
 #include "util/text.h"
 
@@ -46,16 +47,6 @@ std::string why_not_nvcc(const ProcessResult& result) {
              : fmt::format("`nvcc --version` {}: {}", what, abbreviate(lines.front(), 200));
 }
 
-// nvcc runs its host compiler even for a dry run.
-void record_program(const std::string& name, Inputs& inputs) {
-  if (const auto path = find_program(name)) inputs.files.insert(*path);
-  if (contains(name, "/")) return;
-  inputs.programs.names.insert(name);
-  for (const std::string& folder : split(environment_variable("PATH"), ':')) {
-    inputs.programs.folders.insert(fs::absolute(folder));
-  }
-}
-
 Toolkit ask_nvcc(const std::string& nvcc, Inputs& inputs, std::chrono::seconds time_limit) {
   Toolkit toolkit{.nvcc = nvcc, .default_host_compiler = "gcc"};
   toolkit.root = fs::path(with_links_resolved(nvcc)).parent_path().parent_path();
@@ -65,7 +56,7 @@ Toolkit ask_nvcc(const std::string& nvcc, Inputs& inputs, std::chrono::seconds t
     inputs.repeatable = inputs.repeatable && result.succeeded();
     return result;
   };
-  inputs.files.insert(nvcc);
+  note_program(nvcc, environment_variable("PATH"), inputs);
   const ProcessResult version = ask({"--version"});
   if (version.succeeded()) toolkit.version = first_capture(version.output, R"(, V(\d[\d.]+))");
   if (toolkit.version.empty()) {
@@ -79,7 +70,8 @@ Toolkit ask_nvcc(const std::string& nvcc, Inputs& inputs, std::chrono::seconds t
   read_dry_run(ask({"-dryrun", "probe.cu"}).output, toolkit);
   inputs.files.insert(toolkit.root + "/bin/nvcc");
   inputs.files.insert(toolkit.root + "/bin/nvcc.profile");
-  record_program(toolkit.default_host_compiler, inputs);
+  // nvcc runs its host compiler even for a dry run.
+  note_program(toolkit.default_host_compiler, environment_variable("PATH"), inputs);
   return toolkit;
 }
 
@@ -92,8 +84,8 @@ void read_dry_run(std::string_view output, Toolkit& toolkit) {
   const std::string compiler =
       first_capture(output, R"((?m)^#\$ ((?:"[^"]*"|[^\s"=])+) .*-E -x c)");
   if (!compiler.empty()) toolkit.default_host_compiler = replace_all(compiler, "\"", "");
-  const std::string arch = first_capture(output, R"(cicc"? .* -arch compute_(\d+[a-z]?) )");
-  if (!arch.empty()) toolkit.default_arch = "sm_" + arch;
+  const std::string arch = first_capture(output, R"(cicc"? .* -arch (compute_\w+) )");
+  if (!arch.empty()) toolkit.default_arch = arch_named(arch).real_name();
   const std::string libraries = first_capture(output, R"((?m)^#\$ LIBRARIES=(.*)$)");
   for (const std::string& word : every_capture(libraries, R"re(("-L[^"]+"|-L\S+))re")) {
     toolkit.library_folders.push_back(with_links_resolved(replace_all(word, "\"", "").substr(2)));
@@ -130,7 +122,7 @@ HostCompiler describe_host_compiler(const Toolkit& toolkit, const std::string& r
   std::string name = requested.empty() ? toolkit.default_host_compiler : requested;
   if (std::error_code ignored; fs::is_directory(name, ignored)) name += "/gcc";
   HostCompiler compiler{.requested = requested, .name = name};
-  record_program(name, inputs);
+  note_program(name, environment_variable("PATH"), inputs);
   const std::optional<fs::path> path = find_program(name);
   if (!path) return compiler;
   compiler.path = *path;

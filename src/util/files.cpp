@@ -78,8 +78,22 @@ void write_file_atomically(const fs::path& path, std::string_view content) {
   }
 }
 
+fs::path normal_path(const fs::path& path) {
+  fs::path normal;
+  for (const fs::path& part : fs::absolute(path)) {
+    if (part == "..") {
+      std::error_code ignored;
+      const fs::path target = fs::is_symlink(normal, ignored) ? fs::canonical(normal, ignored) : "";
+      normal = (target.empty() ? normal : target).parent_path();
+    } else if (!part.empty() && part != ".") {
+      normal /= part;
+    }
+  }
+  return normal;
+}
+
 std::string display_path(const fs::path& path) {
-  const fs::path absolute = fs::absolute(path).lexically_normal();
+  const fs::path absolute = normal_path(path);
   const fs::path relative = absolute.lexically_relative(fs::current_path());
   return (relative.empty() || *relative.begin() == ".." ? absolute : relative).string();
 }

@@ -19,6 +19,9 @@ void write_file(const fs::path& path, std::string_view content);
 // Leaves either the whole new content or the old file. A device or a pipe is written directly.
 void write_file_atomically(const fs::path& path, std::string_view content);
 
+// Absolute, and without `.` or `..`. A `..` leaves the target of a link, as it does for the system.
+fs::path normal_path(const fs::path& path);
+
 // Relative to the working directory when it lies below it, absolute otherwise.
 std::string display_path(const fs::path& path);
 

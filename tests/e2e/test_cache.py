@@ -74,12 +74,44 @@ class Cache(ProjectTest):
         self.write_host_compiler("-fpack-struct")
         self.run_check(1)
 
-    def test_a_header_edited_while_it_is_being_checked(self) -> None:
-        self.write("edited.h", DIFFERING)
-        edit = 'case "$*" in *cudafe1.cpp*) cp edited.h second/params.h;; esac'
-        self.write_script("bin/g++", f'{edit}\nexec g++ "$@"')
-        self.check_project(exit_code=0)
-        self.check_project(exit_code=1)
+    def test_files_that_the_host_compilers_flags_name(self) -> None:
+        for flag, content in (("@flags", "{}"), ("-specs=flags", "*cc1plus:\n+ {}\n\n")):
+            self.write_database(f"nvcc -ccbin bin/g++ -Isecond -Xcompiler {flag} -c a.cu")
+            self.write("flags", content.format("-fno-common"))
+            self.warm_up()
+            self.write("flags", content.format("-fpack-struct"))
+            self.run_check(1)
+
+    def test_a_header_that_a_macro_names(self) -> None:
+        self.header.write_text(
+            f'#define NAME "tuned.h"\n#if __has_include(NAME)\n{DIFFERING}#else\n{AGREEING}#endif\n'
+        )
+        self.run_check(0)
+        self.write("first/tuned.h", "")
+        self.run_check(1)
+
+    def test_a_link_that_gains_or_changes_its_target(self) -> None:
+        self.write_database("nvcc -ccbin bin/g++ -isystem first -isystem second -c a.cu")
+        link = self.folder / "first/params.h"
+        link.parent.mkdir()
+        link.symlink_to("../x.h")
+        self.warm_up()
+        self.write("x.h", DIFFERING)
+        self.run_check(1)
+        link.unlink()
+        link.symlink_to(self.header)
+        self.run_check(0)
+
+    def test_what_only_a_wrapper_reads(self) -> None:
+        self.write_host_compiler("$SITE_FLAGS")
+        self.warm_up()
+        self.environment["SITE_FLAGS"] = "-fpack-struct"
+        self.run_check(1)
+        self.write_host_compiler("$(cat flags)")
+        self.write("flags", "")
+        self.run_check(0)
+        self.write("flags", "-fpack-struct")
+        self.run_check(1)
 
     def test_only_the_edited_file_is_compiled_again(self) -> None:
         self.write("b.cu", KERNEL)

@@ -139,11 +139,9 @@ TEST_CASE("among any other conditionals, the one on the device's macro decides")
   CHECK(rc::check([&] {
     const std::string start = fmt::format("struct Own {{\n{}", fmt::join(some_of(others), ""));
     const std::string text = start + "#ifdef __CUDA_ARCH__\n  int a;\n#endif\n};" + jumble();
-    const auto found =
-        find_deciding_conditional({{"a.h", text}}, {{"a.h", 1}, {"a"}}, {"__CUDA_ARCH__"});
+    const auto found = conditional_finder({{"a.h", text}}, {"__CUDA_ARCH__"})({{"a.h", 1}, {"a"}});
     RC_ASSERT(found.value_or(Directive()).location.line == 1 + std::ranges::count(start, '\n'));
-    RC_ASSERT_FALSE(
-        find_deciding_conditional({{"a.h", text}}, {{"a.h", 1}}, {"NEVER"}).has_value());
+    RC_ASSERT_FALSE(conditional_finder({{"a.h", text}}, {"NEVER"})({{"a.h", 1}}).has_value());
   }));
 }
 

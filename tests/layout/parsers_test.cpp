@@ -104,8 +104,8 @@ TEST_CASE("the conditional is followed through macros, and not found in function
       "#if ON_GPU\nusing Index = int;\n#else\nusing Index = long;\n#endif\n";
   const std::string type =
       "struct S {\n  int f() {\n#ifdef __CUDA_ARCH__\n    return at;\n#endif\n  }\n  Index at;\n};";
-  const auto found = find_deciding_conditional({{"config.h", config}, {"s.h", type}},
-                                               {{"s.h", 1}, {"at"}}, {"__CUDA_ARCH__"});
+  const auto found = conditional_finder({{"config.h", config}, {"s.h", type}},
+                                        {"__CUDA_ARCH__"})({{"s.h", 1}, {"at"}});
   CHECK(found.value_or(Directive()).location == Location{"config.h", 1});
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "probes/gather/program_output.h"
+#include "toolchain/program_inputs.h"
 #include "toolchain/program_search.h"
 #include "util/error.h"
 #include "util/text.h"
@@ -46,7 +47,7 @@ std::string driver_question(Workbench& bench) {
     compiler = others.front();
   }
   return bench.context().cache.remember({"driver question", *compiler}, [&](Inputs& inputs) {
-    inputs.files.insert(*compiler);
+    note_program(*compiler, environment_variable("PATH"), inputs);
     const fs::path program = bench.new_file("");
     const ProcessResult result = bench.run_tool(
         {*compiler, "-x", "c", bench.folder() / "ask-driver.c", "-ldl", "-o", program});

@@ -130,7 +130,7 @@ class MatrixCompiler {
     task.builds = {compile_unit(task.probes, *task.flag_set, task.inputs)};
     // One probe may have stopped the batch. Finding which one hangs would take too long.
     const UnitScan& batch = task.builds.front().scan;
-    if (task.probes.size() == 1 || did_compile(batch) || contains(batch.why, "time limit")) return;
+    if (task.probes.size() == 1 || did_compile(batch) || batch.timed_out) return;
     // Flags that nvcc refuses would fail each probe alike.
     const Workbench::Flags& flags = task.flag_set->usable;
     if (!did_compile(
@@ -164,7 +164,7 @@ class MatrixCompiler {
           kind == Probe::Kind::layout ? ScanDepth::all_measured : ScanDepth::compiles;
       build.scan = bench_.scan(target, probes, flags, depth, false, inputs);
     }
-    if (build.scan.outcome == UnitScan::Outcome::fault) inputs.repeatable = false;
+    if (kind == Probe::Kind::launch && !did_compile(build.scan)) inputs.repeatable = false;
     return build;
   }
 

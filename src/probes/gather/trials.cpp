@@ -4,7 +4,7 @@
 #include <set>
 
 #include "probes/gather/user_flags.h"
-#include "toolchain/nvcc_arguments.h"
+#include "toolchain/invocation.h"
 #include "toolchain/toolkits.h"
 #include "util/text.h"
 
@@ -55,7 +55,7 @@ void try_macros(const Toolkit& toolkit, const ProbeTarget& target, const FlagSet
   ProbeTarget with_operators = target;
   if (std::ranges::count(toolkit.archs, "sm_80") > 0) with_operators.arch = "sm_80";
   std::vector<std::string> macros =
-      defined_macros(parse_nvcc_options(set.usable, fs::current_path()));
+      Invocation::parse(Dialect::nvcc, "", set.usable, fs::current_path()).macros();
   for (std::string& macro : macros) macro = macro.substr(0, macro.find('='));
   for (const std::string& given : macros) {
     const std::string meant = switch_meant_by(given);

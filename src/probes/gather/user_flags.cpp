@@ -18,14 +18,7 @@ void append_if_new(std::vector<std::string>& values, const std::string& value) {
   if (std::ranges::count(values, value) == 0) values.push_back(value);
 }
 
-// Probes link nothing of the user's.
-bool only_concerns_linking(const NvccOption& option) {
-  static const std::set<std::string_view> kNames = {
-      "-l", "-L", "-Xlinker", "-Xnvlink", "-shared", "--shared", "-dlink", "-cudart", "-cudadevrt"};
-  return kNames.contains(option.name);
-}
-
-std::string arch_named_by(const NvccOption& option) {
+std::string arch_named_by(const Option& option) {
   if (option.name == "-code") return "";
   for (const std::string& item : split(option.value, ',')) {
     const Arch arch = arch_named(item.starts_with("arch=") ? item.substr(5) : item);
@@ -43,16 +36,17 @@ UserFlags read_user_flags(const std::vector<std::vector<std::string>>& flag_sets
     FlagSet set{.name = "yours", .flags = flags, .from_user = true};
     if (flag_sets.size() > 1) set.name += fmt::format("-{}", user.sets.size() + 1);
     std::string host_compiler;
-    for (const NvccOption& option :
-         nvcc_options_for_scan(parse_nvcc_options(flags, fs::current_path()))) {
+    const Invocation invocation =
+        for_scan(Invocation::parse(Dialect::nvcc, "", flags, fs::current_path()));
+    for (const Option& option : invocation.options) {
       if (option.name == "-ccbin") {
         host_compiler = option.value;
-      } else if (selects_architecture(option)) {
+      } else if (option.is(kArchitecture)) {
         std::ranges::copy(option.words, std::back_inserter(set.arch_flags));
         if (const std::string arch = arch_named_by(option); !arch.empty()) {
           append_if_new(user.archs, arch);
         }
-      } else if (!only_concerns_linking(option)) {
+      } else if (!option.is(kLinker)) {  // probes link nothing of the user's
         std::ranges::copy(option.words, std::back_inserter(set.usable));
       }
     }
@@ -82,8 +76,8 @@ std::vector<std::string> resolve_archs(const std::vector<std::string>& named,
 
 std::vector<std::vector<std::string>> single_options(const std::vector<std::string>& flags) {
   std::vector<std::vector<std::string>> options;
-  for (const NvccOption& option : parse_nvcc_options(flags, fs::current_path())) {
-    const std::vector<std::string> host_flags = host_flags_of(option);
+  for (const Option& option : parse_options(Dialect::nvcc, flags)) {
+    const std::vector<std::string> host_flags = host_words_of(option);
     if (host_flags.size() < 2) {
       options.push_back(option.words);
       continue;

@@ -7,6 +7,7 @@
 #include <array>
 
 #include "exec/jobs.h"
+#include "toolchain/program_inputs.h"
 #include "toolchain/program_search.h"
 #include "util/text.h"
 
@@ -34,7 +35,7 @@ std::string installed_clang() {
 // For each probe and target in turn: what clang printed, and whether it succeeded.
 Json dump_layouts(const std::string& clang, const Workbench::Probes& probes, Workbench& bench,
                   Inputs& inputs) {
-  inputs.files.insert(clang);
+  note_program(clang, environment_variable("PATH"), inputs);
   std::vector<ProcessResult> results(probes.size() * kWindowsTargets.size());
   run_jobs(results.size(), bench.context().jobs, "Windows layouts", [&](std::size_t i) {
     results[i] = bench.run_tool(

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <re2/re2.h>
 
+#include "compile/outcome.h"
 #include "toolchain/scan_flags.h"
 #include "toolchain/shell_words.h"
 #include "util/embedded.h"
@@ -17,36 +18,13 @@ namespace {
 constexpr std::string_view kShownFolder = "probes";
 constexpr std::size_t kKeptProbeOutput = 16 << 10;
 
-// nvcc would add these flags itself, with any that write files into the working directory.
-std::vector<std::string> harmless_flags_in(const char* variable) {
-  const std::vector<std::string> words = split_response_file(environment_variable(variable), false);
-  return words_of(nvcc_options_for_scan(parse_nvcc_options(words, fs::current_path())));
-}
-
 }  // namespace
 
 UnitScan outcome_of_nvcc(const ProcessResult& result) {
-  static const RE2 kFault(
-      "(?m)^(.*(?:died due to signal|[Kk]illed signal|terminated with signal|Segmentation fault|"
-      "^Killed|internal compiler error|No space left on device|Disk quota exceeded|"
-      "File size limit exceeded|Read-only file system|[Oo]ut of memory|memory exhausted).*)$",
-      RE2::Latin1);
-  constexpr int kShellSignalBase = 128;
-  constexpr int kLastSignal = 64;
-  UnitScan scan{.output = result.output};
-  const bool died =
-      result.end != ProcessResult::End::exited ||
-      (result.code > kShellSignalBase && result.code <= kShellSignalBase + kLastSignal);
-  std::string fault;
-  if (result.succeeded()) {
-    scan.outcome = UnitScan::Outcome::compiled;
-  } else if (RE2::PartialMatch(result.output, kFault, &fault)) {
-    scan.why = fmt::format("nvcc {}: {}", result.describe_end(), abbreviate(fault, 300));
-  } else if (died || trim(result.output).empty()) {
-    scan.why = "nvcc " + result.describe_end();
-  } else {
-    scan.outcome = UnitScan::Outcome::rejected;
-  }
+  Inputs unused;
+  UnitScan scan =
+      with_outcome(unused, [&](UnitScan& /*scan*/) { output_or_throw("nvcc", result); });
+  scan.output = result.output;
   return scan;
 }
 
@@ -151,6 +129,13 @@ std::optional<std::string> Workbench::preprocess_half_headers(const ProbeTarget&
 }
 
 ProcessResult Workbench::run_nvcc(Flags arguments) {
+  // nvcc would add these flags itself, with any that write files into the working directory.
+  const auto harmless_flags_in = [](const char* variable) {
+    return for_scan(Invocation::parse(Dialect::nvcc, "",
+                                      split_nvcc_variable(environment_variable(variable)),
+                                      fs::current_path()))
+        .flags();
+  };
   const Flags before = harmless_flags_in("NVCC_PREPEND_FLAGS");
   const Flags after = harmless_flags_in("NVCC_APPEND_FLAGS");
   arguments.insert(arguments.begin() + 1, before.begin(), before.end());

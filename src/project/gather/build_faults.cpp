@@ -54,9 +54,8 @@ void try_candidate_flags(const ProjectUnit& unit, ProjectScanner& scanner, Findi
 }
 
 bool is_cuda_given_to_host(const DatabaseEntry& entry) {
-  return entry.compiler == Compiler::host && entry.command.file.ends_with(".cu") &&
-         std::ranges::none_of(entry.command.arguments,
-                              [](const std::string& word) { return word.starts_with("-x"); });
+  return entry.compiler == Compiler::host && entry.language == Language::cuda &&
+         entry.problem.empty();
 }
 
 Finding cuda_given_to_host_finding(const DatabaseEntry& entry) {

@@ -41,6 +41,16 @@ DefinitionSite site_of_definition(const Location& location, const Layout& left,
   return site;
 }
 
+SourceTexts read_sources(const std::vector<std::string>& paths) {
+  SourceTexts texts;
+  for (const std::string& path : paths) {
+    std::error_code missing;
+    const fs::path file = fs::canonical(path, missing);
+    if (!missing) texts[file] = read_file(file);
+  }
+  return texts;
+}
+
 std::optional<Directive> open_pragma_in_one(const SourceTexts& sources, const ProjectUnit& unit,
                                             const ProjectUnit& other) {
   const SourceTexts shared = read_sources(other.scan.sources);
@@ -56,26 +66,36 @@ std::optional<Directive> open_pragma_in_one(const SourceTexts& sources, const Pr
 
 }  // namespace
 
-bool changes_layouts(const std::string& flag) {
-  static const RE2 kKnown(
-      "-f(pack-struct.*|short-(enums|wchar)|abi-version=.*|ms-extensions|clang-abi-compat=.*)"
-      "|-m(ms-bitfields|long-double-.*|align-double|32|x32|avx.*|arch=.*)"
-      "|-D(_GLIBCXX_(USE_CXX11_ABI|DEBUG)|EIGEN_\\w*ALIGN\\w*)(=.*)?",
-      RE2::Latin1);
-  return RE2::FullMatch(flag, kKnown);
-}
-
-SourceTexts read_sources(const std::vector<std::string>& paths) {
-  SourceTexts texts;
-  for (const std::string& path : paths) {
-    std::error_code missing;
-    const fs::path file = fs::canonical(path, missing);
-    if (!missing) texts[file] = read_file(file);
+const CauseFinder::Directives& CauseFinder::directives_of(const ProjectUnit& unit) {
+  const auto [known, is_new] = directives_.try_emplace({&unit, nullptr});
+  if (is_new) {
+    known->second.conditional = conditional_finder(
+        read_sources(unit.scan.sources),
+        {"__CUDA_ARCH__", "__CUDA_ARCH_SPECIFIC__", "__CUDA_ARCH_FAMILY_SPECIFIC__"});
   }
-  return texts;
+  return known->second;
 }
 
-LayoutCause find_cause(const SideDifference& difference, ProjectScanner& scanner) {
+const CauseFinder::Directives& CauseFinder::directives_of(const ProjectUnit& unit,
+                                                          const ProjectUnit& other) {
+  const auto [known, is_new] = directives_.try_emplace({&unit, &other});
+  if (!is_new) return known->second;
+  SourceTexts sources = read_sources(unit.scan.sources);
+  sources.merge(read_sources(other.scan.sources));
+  std::set<std::string> macros = {"__CUDACC__", "__NVCC__", "__cplusplus"};
+  for (const Flags& flags : {flags_only_in(other, unit), flags_only_in(unit, other)}) {
+    for (const std::string& flag : flags) macros.insert(flag.substr(2, flag.find('=') - 2));
+  }
+  MacroUse defined_in_one;
+  for (const ProjectUnit* side : {&unit, &other})
+    add_macro_use(sources[fs::weakly_canonical(side->command.file)], defined_in_one);
+  macros.merge(defined_in_one.defined);
+  known->second.open_pragma = open_pragma_in_one(sources, unit, other);
+  known->second.conditional = conditional_finder(std::move(sources), macros);
+  return known->second;
+}
+
+LayoutCause CauseFinder::find(const SideDifference& difference) {
   const ProjectUnit& unit = *difference.unit;
   const CrossingType& type = *difference.type;
   LayoutCause cause{.changed_file = unit.command.file};
@@ -84,33 +104,24 @@ LayoutCause find_cause(const SideDifference& difference, ProjectScanner& scanner
     return flag.starts_with("-D") || flag == "-fPIC" || flag == "-fopenmp";
   });
   cause.flags_to_drop = smallest_cure(suspects, [&](const Flags& flags) {
-    const UnitScan& scan = scanner.rescan(unit, arguments_without(unit, flags));
+    const UnitScan& scan = scanner_.rescan(unit, arguments_without(unit, flags));
     return scan.outcome == UnitScan::Outcome::compiled &&
            scan.gaps.size() <= unit.scan.gaps.size() &&
            std::ranges::none_of(scan.types, [&](const CrossingType& other) {
              return other.differs && other.name == type.name && other.location == type.location;
            });
   });
-  const bool by_flag = !cause.flags_to_drop.empty();
-  if (!by_flag) {
+  if (cause.flags_to_drop.empty()) {
     DefinitionSite site = site_of_definition(type.location, type.host, type.device);
     site.is_closure = type.name == kClosureName;
-    cause.conditional = find_deciding_conditional(
-        read_sources(unit.scan.sources), site,
-        {"__CUDA_ARCH__", "__CUDA_ARCH_SPECIFIC__", "__CUDA_ARCH_FAMILY_SPECIFIC__"});
+    cause.conditional = directives_of(unit).conditional(site);
   }
-  // After a construct is replaced, nobody knows yet what the size will be.
-  if (by_flag || cause.conditional) {
-    cause.assertion =
-        layout_assertion(type, by_flag ? type.device : type.host, by_flag ? type.host : type.device,
-                         type.first_different_member);
-    if (!scanner.fails_assertion(unit, cause.assertion)) cause.assertion.clear();
-  }
+
   for (std::string& flag : cause.flags_to_drop) flag.insert(0, "-Xcompiler=");
   return cause;
 }
 
-LayoutCause find_cause(const FileDifference& difference, ProjectScanner& scanner) {
+LayoutCause CauseFinder::find(const FileDifference& difference) {
   const ProjectUnit& unit = *difference.unit;
   const ProjectUnit& other = *difference.other_unit;
   const HostRecord& record = *difference.record;
@@ -118,7 +129,7 @@ LayoutCause find_cause(const FileDifference& difference, ProjectScanner& scanner
   const auto agrees_after = [&](auto change) {
     return [&, change](const Flags& flags) {
       const HostRecord* changed =
-          find_host_record(scanner.rescan(other, change(other, flags)).host, record.name);
+          find_host_record(scanner_.rescan(other, change(other, flags)).host, record.identity());
       return changed != nullptr && host_layouts_agree(record, *changed);
     };
   };
@@ -129,27 +140,32 @@ LayoutCause find_cause(const FileDifference& difference, ProjectScanner& scanner
     cause.flags_to_add = smallest_cure(lacking, agrees_after(arguments_with));
 
   if (cause.flags_to_drop.empty() && cause.flags_to_add.empty()) {
-    SourceTexts sources = read_sources(unit.scan.sources);
-    sources.merge(read_sources(other.scan.sources));
-    std::set<std::string> macros = {"__CUDACC__", "__NVCC__", "__cplusplus"};
-    for (const Flags* flags : {&extra, &lacking}) {
-      for (const std::string& flag : *flags) macros.insert(flag.substr(2, flag.find('=') - 2));
-    }
-    MacroUse defined_in_one;
-    for (const ProjectUnit* side : {&unit, &other})
-      add_macro_use(sources[fs::weakly_canonical(side->command.file)], defined_in_one);
-    macros.merge(defined_in_one.defined);
-    cause.open_pragma = open_pragma_in_one(sources, unit, other);
-    cause.conditional = find_deciding_conditional(
-        sources,
-        site_of_definition(record.location, record.layout, difference.other_record->layout),
-        macros);
+    const Directives& directives = directives_of(unit, other);
+    cause.open_pragma = directives.open_pragma;
+    cause.conditional = directives.conditional(
+        site_of_definition(record.location, record.layout, difference.other_record->layout));
   }
-  cause.assertion =
-      layout_assertion(*difference.type, record.layout, difference.other_record->layout,
-                       difference.first_different_member);
-  if (!scanner.fails_assertion(other, cause.assertion)) cause.assertion.clear();
   return cause;
+}
+
+std::string CauseFinder::tried_assertion(const SideDifference& difference,
+                                         const LayoutCause& cause) {
+  const CrossingType& type = *difference.type;
+  const bool by_flag = !cause.flags_to_drop.empty();
+  // After a construct is replaced, nobody knows yet what the size will be.
+  if (!by_flag && !cause.conditional) return "";
+  const std::string assertion =
+      layout_assertion(type, by_flag ? type.device : type.host, by_flag ? type.host : type.device,
+                       type.first_different_member);
+  return scanner_.fails_assertion(*difference.unit, assertion) ? assertion : "";
+}
+
+std::string CauseFinder::tried_assertion(const FileDifference& difference,
+                                         const LayoutCause& /*cause*/) {
+  const std::string assertion =
+      layout_assertion(*difference.type, difference.record->layout, difference.other_record->layout,
+                       difference.first_different_member);
+  return scanner_.fails_assertion(*difference.other_unit, assertion) ? assertion : "";
 }
 
 }  // namespace cuda_doctor

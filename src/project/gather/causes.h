@@ -1,17 +1,37 @@
 #pragma once
 
+#include <map>
+#include <string>
+
 #include "project/gather/scanner.h"
 #include "project/rules/layout_findings.h"
 
 namespace cuda_doctor {
 
-// These compile the file again with suspect flags changed, and read its sources.
-LayoutCause find_cause(const SideDifference& difference, ProjectScanner& scanner);
-LayoutCause find_cause(const FileDifference& difference, ProjectScanner& scanner);
+// Compiles files again with suspect flags changed, and reads their sources.
+class CauseFinder {
+ public:
+  explicit CauseFinder(ProjectScanner& scanner) : scanner_(scanner) {}
 
-// Whether a host compiler's flag is known to move members.
-bool changes_layouts(const std::string& flag);
+  LayoutCause find(const SideDifference& difference);
+  LayoutCause find(const FileDifference& difference);
 
-SourceTexts read_sources(const std::vector<std::string>& paths);
+  // A static_assert that was seen to stop the faulty build; empty if there is none.
+  std::string tried_assertion(const SideDifference& difference, const LayoutCause& cause);
+  std::string tried_assertion(const FileDifference& difference, const LayoutCause& cause);
+
+ private:
+  // What the sources of a file, or of two, say about any of their types.
+  struct Directives {
+    ConditionalFinder conditional;
+    std::optional<Directive> open_pragma;
+  };
+
+  const Directives& directives_of(const ProjectUnit& unit);
+  const Directives& directives_of(const ProjectUnit& unit, const ProjectUnit& other);
+
+  ProjectScanner& scanner_;
+  std::map<std::pair<const ProjectUnit*, const ProjectUnit*>, Directives> directives_;
+};
 
 }  // namespace cuda_doctor

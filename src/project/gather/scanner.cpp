@@ -15,14 +15,16 @@
 namespace cuda_doctor {
 namespace {
 
-std::vector<std::string> layout_flags_of(const CompileCommand& command) {
-  const std::vector<NvccOption> options = options_of(command);
-  std::vector<std::string> flags;
-  for (const std::string& macro : defined_macros(options)) flags.push_back("-D" + macro);
-  for (const NvccOption& option : options) {
-    for (const std::string& flag : host_flags_for_scan(host_flags_of(option))) {
-      if (flag.starts_with("-f") || flag.starts_with("-m")) flags.push_back(flag);
-    }
+Words layout_flags_of(const Invocation& given) {
+  const Invocation invocation = for_scan(given);
+  Words flags;
+  for (const std::string& macro : invocation.macros()) {
+    if (macro != "__CUDACC_DEBUG__" || !given.has("-G")) flags.push_back("-D" + macro);
+  }
+  for (const Option& option : invocation.host_options()) {
+    const std::string& flag = option.words[0];
+    if (option.words.size() == 1 && (flag.starts_with("-f") || flag.starts_with("-m")))
+      flags.push_back(flag);
   }
   return flags;
 }
@@ -42,8 +44,8 @@ void drop_agreeing_layouts(UnitScan& scan) {
     if (type.differs) continue;
     type.host.members.clear();
     type.device.members.clear();
-    if (is_library_name(type.name)) type.spelling.clear();
-    if (is_library_name(type.name) && !is_compared_across_files(type)) type.path.clear();
+    if (type.is_library) type.spelling.clear();
+    if (type.is_library && !is_compared_across_files(type)) type.path.clear();
   }
 }
 
@@ -56,11 +58,12 @@ void keep_crossing_records(HostFacts& facts, const std::set<std::string>& crossi
     for (const HostRecord& record : facts.records) {
       if (std::ranges::any_of(record.holds, is_kept) ||
           std::ranges::any_of(record.points_to, is_kept)) {
-        kept.insert(record.name);
+        kept.insert(record.identity());
       }
     }
   }
-  std::erase_if(facts.records, [&](const HostRecord& record) { return !is_kept(record.name); });
+  std::erase_if(facts.records,
+                [&](const HostRecord& record) { return !is_kept(record.identity()); });
   facts.records.shrink_to_fit();
 }
 
@@ -80,55 +83,55 @@ std::vector<std::size_t> longest_first(const Project& project) {
 
 }  // namespace
 
-std::vector<NvccOption> options_of(const CompileCommand& command) {
-  return parse_nvcc_options({command.arguments.begin() + 1, command.arguments.end()},
-                            command.directory);
-}
-
-std::vector<std::string> arguments_without(const ProjectUnit& unit,
-                                           const std::vector<std::string>& flags) {
+Words arguments_without(const ProjectUnit& unit, const Words& flags) {
   const auto is_dropped = [&](const std::string& flag) {
     return std::ranges::count(flags, flag) > 0;
   };
-  std::vector<NvccOption> options = options_of(unit.command);
-  std::erase_if(options, [&](const NvccOption& option) {
-    return is_dropped(option.name == "-D" ? "-D" + option.value : option.name);
+  Invocation invocation = unit.invocation();
+  // nvcc's -D may define several macros, of which the others must stay.
+  for (Option& option : invocation.options) {
+    if (!unit.through_nvcc || option.name != "-D") continue;
+    Words macros = list_items(option.value);
+    if (std::erase_if(macros, [&](const std::string& macro) { return is_dropped("-D" + macro); }) ==
+        0)
+      continue;
+    option.words.clear();
+    for (const std::string& macro : macros)
+      option.words.push_back("-D" + replace_all(macro, ",", "\\,"));
+  }
+  invocation.remove_for_host([&](const Option& option) {
+    return is_dropped(option.name == "-D" ? "-D" + option.value : option.words[0]);
   });
-  std::vector<std::string> arguments =
-      words_of(with_host_flags_changed(options, [&](std::vector<std::string> words) {
-        std::erase_if(words, is_dropped);
-        return words;
-      }));
-  arguments.insert(arguments.begin(), unit.command.arguments[0]);
-  return arguments;
+  return invocation.arguments();
 }
 
-std::vector<std::string> arguments_with(const ProjectUnit& unit,
-                                        const std::vector<std::string>& flags) {
-  std::vector<std::string> arguments = unit.command.arguments;
+Words arguments_with(const ProjectUnit& unit, const Words& flags) {
+  Invocation invocation = unit.invocation();
   for (const std::string& flag : flags) {
     const bool is_for_host = flag.starts_with("-f") || flag.starts_with("-m");
-    arguments.push_back(unit.through_nvcc && is_for_host ? "-Xcompiler=" + flag : flag);
+    is_for_host ? invocation.add_for_host(flag) : invocation.add({flag});
   }
-  return arguments;
+  return invocation.arguments();
 }
 
-UnitScan ProjectScanner::compile(const ProjectUnit& unit, ScanDepth depth) const {
-  const Json key = {"unit", unit.command, unit.is_cuda, depth, context_.plain_nvcc};
+UnitScan ProjectScanner::compile_cuda(const ProjectUnit& unit, ScanDepth depth) const {
+  const Json key = {"CUDA file", unit.command, depth, context_.plain_nvcc};
   return context_.cache.remember(key, [&](Inputs& inputs) {
-    UnitScan scan = unit.is_cuda
-                        ? scan_unit(unit.command, depth, context_, inputs)
-                        : scan_host_unit(unit.command, unit.through_nvcc, context_, inputs);
+    UnitScan scan = scan_unit(unit.command, depth, context_, inputs);
     drop_agreeing_layouts(scan);
     return Json(scan);
   });
 }
 
-std::string ProjectScanner::preprocess_host(ProjectUnit& unit) const {
+UnitScan ProjectScanner::compile_host(const ProjectUnit& unit, HostFile& file) const {
+  return context_.cache.remember({"host file", unit.command},
+                                 [&](Inputs& inputs) { return Json(file.compile(inputs)); });
+}
+
+std::string ProjectScanner::survey_host(ProjectUnit& unit, HostFile& file) const {
   const Json saved = context_.cache.remember({"host names", unit.command}, [&](Inputs& inputs) {
     std::string names;
-    const UnitScan scan =
-        preprocess_host_unit(unit.command, unit.through_nvcc, context_, inputs, names);
+    const UnitScan scan = file.survey(inputs, names);
     return Json{{"scan", scan}, {"names", names}};
   });
   unit.scan = saved.at("scan");
@@ -140,19 +143,20 @@ Project ProjectScanner::scan(const std::vector<DatabaseEntry>& entries,
   Project project;
   for (const DatabaseEntry& entry : entries) {
     project.push_back({entry.command, entry.target, entry.compiler == Compiler::nvcc,
-                       entry.compiler != Compiler::host, layout_flags_of(entry.command)});
+                       entry.compiler != Compiler::host,
+                       layout_flags_of(Invocation::of(entry.command, entry.dialect()))});
   }
   const std::vector<std::size_t> order = longest_first(project);
   const std::size_t cuda_count = std::ranges::count(project, true, &ProjectUnit::is_cuda);
   run_jobs(cuda_count, context_.jobs, "CUDA files", [&](std::size_t job) {
-    project[order[job]].scan = compile(project[order[job]], ScanDepth::layouts);
+    project[order[job]].scan = compile_cuda(project[order[job]], ScanDepth::layouts);
   });
 
   std::set<std::string> crossing;
   std::set<std::string> words = {fmt::format(" {} ", kKernelSyntax)};
   for (const ProjectUnit& unit : project) {
     for (const CrossingType& type : unit.scan.types) {
-      if (is_compared_across_files(type) && crossing.insert(type.name).second) {
+      if (is_compared_across_files(type) && crossing.insert(type.identity()).second) {
         words.insert(fmt::format(" {} ", simple_name(type.name)));
       }
     }
@@ -160,12 +164,11 @@ Project ProjectScanner::scan(const std::vector<DatabaseEntry>& entries,
   run_jobs(project.size(), context_.jobs, "host files", [&](std::size_t job) {
     ProjectUnit& unit = project[order[job]];
     if (!unit.is_cuda) {
-      const std::string names = preprocess_host(unit);
+      HostFile file(unit.command, unit.dialect(), context_);
+      const std::string names = survey_host(unit, file);
       const auto is_named = [&](const std::string& word) { return contains(names, word); };
       if (unit.compiled() && (every_host_file || std::ranges::any_of(words, is_named))) {
-        std::vector<std::string> unread = std::move(unit.scan.unread_macros);
-        unit.scan = compile(unit, ScanDepth::layouts);
-        unit.scan.unread_macros = std::move(unread);
+        unit.scan = compile_host(unit, file);
       }
     }
     if (!every_host_file) keep_crossing_records(unit.scan.host, crossing);
@@ -175,12 +178,13 @@ Project ProjectScanner::scan(const std::vector<DatabaseEntry>& entries,
 
 const UnitScan& ProjectScanner::rescan(const ProjectUnit& unit, std::vector<std::string> arguments,
                                        ScanDepth depth) {
-  const ProjectUnit varied{{unit.command.directory, unit.command.file, std::move(arguments)},
-                           unit.target,
-                           unit.is_cuda,
-                           unit.through_nvcc};
+  ProjectUnit varied{unit.command, unit.target, unit.is_cuda, unit.through_nvcc};
+  varied.command.arguments = std::move(arguments);
   const auto [known, is_new] = variations_.try_emplace(dump_json({varied.command, depth}));
-  if (is_new) known->second = compile(varied, depth);
+  if (is_new) {
+    HostFile file(varied.command, varied.dialect(), context_);
+    known->second = unit.is_cuda ? compile_cuda(varied, depth) : compile_host(varied, file);
+  }
   return known->second;
 }
 
@@ -190,11 +194,12 @@ bool ProjectScanner::fails_assertion(const ProjectUnit& unit, const std::string&
     try {
       const TempDir folder;
       CompileCommand command = unit.command;
-      command.file = folder / ("asserted" + fs::path(command.file).extension().string());
+      // Under the same name, so that it is of the same language.
+      command.file = folder / fs::path(command.file).filename();
       write_file(command.file, fmt::format("#include \"{}\"\n{}\n", unit.command.file, assertion));
       const UnitScan scan = unit.is_cuda
                                 ? scan_unit(command, ScanDepth::compiles, context_, inputs)
-                                : scan_host_unit(command, unit.through_nvcc, context_, inputs);
+                                : HostFile(command, unit.dialect(), context_).compile(inputs);
       return contains(scan.output, "static assertion failed") ||
              contains(scan.output, "static_assert failed");
     } catch (const Error&) {

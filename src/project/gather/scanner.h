@@ -5,10 +5,10 @@
 #include <string>
 #include <vector>
 
+#include "compile/host_scan.h"
 #include "compile/scan.h"
 #include "project/project.h"
 #include "toolchain/compile_database.h"
-#include "toolchain/nvcc_arguments.h"
 
 namespace cuda_doctor {
 
@@ -28,8 +28,10 @@ class ProjectScanner {
   bool fails_assertion(const ProjectUnit& unit, const std::string& assertion) const;
 
  private:
-  UnitScan compile(const ProjectUnit& unit, ScanDepth depth) const;
-  std::string preprocess_host(ProjectUnit& unit) const;
+  UnitScan compile_cuda(const ProjectUnit& unit, ScanDepth depth) const;
+  UnitScan compile_host(const ProjectUnit& unit, HostFile& file) const;
+  // Returns the class names.
+  std::string survey_host(ProjectUnit& unit, HostFile& file) const;
 
   const CheckContext& context_;
   std::map<std::string, UnitScan> variations_;
@@ -40,7 +42,5 @@ std::vector<std::string> arguments_without(const ProjectUnit& unit,
                                            const std::vector<std::string>& flags);
 std::vector<std::string> arguments_with(const ProjectUnit& unit,
                                         const std::vector<std::string>& flags);
-
-std::vector<NvccOption> options_of(const CompileCommand& command);
 
 }  // namespace cuda_doctor

@@ -6,7 +6,6 @@
 #include <map>
 
 #include "cuda/architectures.h"
-#include "toolchain/nvcc_arguments.h"
 #include "toolchain/program_search.h"
 #include "util/error.h"
 
@@ -21,13 +20,12 @@ Entries entries_of_files(const ProjectRequest& request) {
   for (const std::string& name : request.files) {
     if (fs::is_directory(name)) throw Error("{0} is a folder; for a build folder use -p {0}", name);
     if (!fs::exists(name)) throw Error("there is no file {}", name);
-    const fs::path file = fs::absolute(name).lexically_normal();
+    const fs::path file = normal_path(name);
     static const RE2 kHostSource(R"(\.(c|cc|cpp|cxx))");
-    CompileCommand command{fs::current_path(), file, {"nvcc", "-c", file}};
+    CompileCommand command{fs::current_path(), file, {nvcc, "-c", file}};
     if (!RE2::FullMatch(file.extension().string(), kHostSource))
       command.arguments.emplace_back("-x=cu");
-    entries.push_back(describe_command(std::move(command)));
-    entries.back().command.arguments[0] = nvcc;
+    entries.push_back(describe_invocation(command, Invocation::of(command, Dialect::nvcc)));
   }
   return entries;
 }
@@ -53,32 +51,23 @@ Entries entries_of_database(const ProjectRequest& request) {
 
 DatabaseEntry with_overrides(const DatabaseEntry& entry, const ProjectRequest& request,
                              const std::string& nvcc, const std::string& host_compiler) {
-  CompileCommand command = entry.command;
-  std::vector<NvccOption> options = parse_nvcc_options(
-      {command.arguments.begin() + 1, command.arguments.end()}, command.directory);
-  for (NvccOption& option : parse_nvcc_options(request.flags, fs::current_path())) {
-    options.push_back(std::move(option));
-  }
+  Invocation invocation = Invocation::of(entry.command, Dialect::nvcc);
+  invocation.add(Invocation::parse(Dialect::nvcc, "", request.flags, fs::current_path()).flags());
   if (!host_compiler.empty()) {
-    std::erase_if(options, [](const NvccOption& option) { return option.name == "-ccbin"; });
-    options.push_back(make_nvcc_option(
-        "-ccbin", find_program(host_compiler).value_or(fs::absolute(host_compiler))));
+    invocation.remove([](const Option& option) { return option.name == "-ccbin"; });
+    invocation.add(
+        {"-ccbin=" + find_program(host_compiler).value_or(fs::absolute(host_compiler)).string()});
   }
-  if (!request.archs.empty()) std::erase_if(options, selects_architecture);
+  if (!request.archs.empty()) invocation.remove(kArchitecture);
   for (const std::string& arch : request.archs) {
     const std::string name = normalise_arch(arch);
     const Arch named = arch_named(name);
-    options.push_back(named.sm == 0
-                          ? make_nvcc_option("-arch", name)
-                          : make_nvcc_option("-gencode", fmt::format("arch={},code={}",
-                                                                     named.virtual_name(), name)));
+    invocation.add({named.sm == 0
+                        ? "-arch=" + name
+                        : fmt::format("-gencode=arch={},code={}", named.virtual_name(), name)});
   }
-  const std::string program = nvcc.empty() ? command.arguments[0] : std::string(resolve_nvcc(nvcc));
-  command.arguments = words_of(options);
-  command.arguments.insert(command.arguments.begin(), "nvcc");
-  DatabaseEntry changed = describe_command(std::move(command));
-  changed.command.arguments[0] = program;
-  return changed;
+  if (!nvcc.empty()) invocation.program = resolve_nvcc(nvcc);
+  return describe_invocation(entry.command, invocation);
 }
 
 Entries with_each_toolchain(const Entries& entries, const ProjectRequest& request) {
@@ -87,9 +76,7 @@ Entries with_each_toolchain(const Entries& entries, const ProjectRequest& reques
   };
   Entries result;
   for (const DatabaseEntry& entry : entries) {
-    const bool by_nvcc =
-        entry.compiler == Compiler::nvcc || entry.compiler == Compiler::nvcc_as_host;
-    if (!by_nvcc || !entry.problem.empty()) {
+    if (entry.dialect() != Dialect::nvcc || !entry.problem.empty()) {
       result.push_back(entry);
       continue;
     }

@@ -26,22 +26,50 @@ std::vector<std::string> check_command_for(const ProjectRequest& request,
   return command;
 }
 
+// Only a difference that the host is seen to meet is an error, so the others stay apart.
+bool weigh_alike(const SideDifference& left, const SideDifference& right) {
+  return left.host_uses_it == right.host_uses_it;
+}
+
+bool weigh_alike(const FileDifference& /*left*/, const FileDifference& /*right*/) {
+  return true;
+}
+
+// One for each fault: differences whose cause is one line of source become one.
+template <class Difference>
+std::vector<std::pair<Difference, LayoutCause>> with_causes(
+    const std::vector<Difference>& differences, CauseFinder& causes) {
+  std::vector<std::pair<Difference, LayoutCause>> faults;
+  for (const Difference& difference : differences) {
+    LayoutCause cause = faults.size() < kMostCausesSought ? causes.find(difference) : LayoutCause();
+    const auto same = std::ranges::find_if(faults, [&](const auto& fault) {
+      return cause.place() && fault.second.place() == cause.place() &&
+             weigh_alike(fault.first, difference);
+    });
+    if (same != faults.end()) {
+      same->first.absorb(difference);
+      continue;
+    }
+    if (faults.size() < kMostCausesSought)
+      cause.assertion = causes.tried_assertion(difference, cause);
+    faults.emplace_back(difference, std::move(cause));
+  }
+  return faults;
+}
+
 }  // namespace
 
 void report_layouts(const ProjectRequest& request, const Project& project, ProjectScanner& scanner,
                     Findings& findings) {
-  std::size_t sought = 0;
-  const auto cause_of = [&](const auto& difference) {
-    return ++sought <= kMostCausesSought ? find_cause(difference, scanner) : LayoutCause();
-  };
-  for (const SideDifference& difference : side_differences(project)) {
-    Finding finding = side_difference_finding(difference, cause_of(difference));
+  CauseFinder causes(scanner);
+  for (const auto& [difference, cause] : with_causes(side_differences(project), causes)) {
+    Finding finding = side_difference_finding(difference, cause);
     if (!difference.type->host_use_unseen)
       finding.reproduce = check_command_for(request, {difference.unit});
     findings.add(std::move(finding));
   }
-  for (const FileDifference& difference : file_differences(project)) {
-    Finding finding = file_difference_finding(difference, cause_of(difference));
+  for (const auto& [difference, cause] : with_causes(file_differences(project), causes)) {
+    Finding finding = file_difference_finding(difference, cause);
     finding.reproduce = check_command_for(request, {difference.unit, difference.other_unit});
     findings.add(std::move(finding));
   }

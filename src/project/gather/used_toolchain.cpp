@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "project/gather/causes.h"
 #include "util/text.h"
 
 namespace cuda_doctor {
@@ -17,11 +16,11 @@ void add_once(std::vector<Item>& items, const Item& item) {
 
 std::vector<std::string> flags_for_probes(const ProjectUnit& unit) {
   std::vector<std::string> flags;
-  for (const NvccOption& option : options_of(unit.command)) {
+  const Invocation invocation = unit.invocation();
+  for (const Option& option : invocation.options) {
     if (option.name == "-ccbin" && contains(option.value, "/")) {
       flags.push_back("-ccbin=" + (fs::path(unit.command.directory) / option.value).string());
-    } else if (option.name == "-ccbin" || option.name == "-std" || selects_architecture(option) ||
-               option.name.ends_with("allow-unsupported-compiler")) {
+    } else if (option.is(kToolchain)) {
       flags.insert(flags.end(), option.words.begin(), option.words.end());
     }
   }

@@ -16,9 +16,10 @@ using Units = std::vector<const ProjectUnit*>;
 std::map<std::string, Units> units_by_target(const Project& project) {
   std::map<std::string, Units> targets;
   for (const ProjectUnit& unit : project) {
-    const bool is_program = std::ranges::count(unit.command.arguments, "-c") == 0 &&
-                            std::ranges::count(unit.command.arguments, "-dc") == 0 &&
-                            std::ranges::count(unit.command.arguments, "--compile") == 0;
+    const Words& words = unit.command.arguments;
+    const bool is_program =
+        std::ranges::none_of(parse_options(unit.dialect(), words),
+                             [](const Option& option) { return option.is(kNoLink); });
     if (!unit.compiled() || (is_program && unit.target.empty())) continue;
     targets[unit.target.empty() ? unit.command.directory : unit.target].push_back(&unit);
   }

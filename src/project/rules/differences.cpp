@@ -68,7 +68,7 @@ class CallGraph {
 bool share_objects(const CallGraph& calls, const Holding& crossing, const Holding& other) {
   const ProjectUnit& left = *crossing.first;
   const ProjectUnit& right = *other.first;
-  if (calls.either_calls(left, right, crossing.second->name)) return true;
+  if (calls.either_calls(left, right, crossing.second->identity())) return true;
   if (crossing.second->location.file != other.second->location.file) return false;
   if (!left.target.empty() && left.target == right.target) return true;
   const auto has_main = [](const ProjectUnit& unit) {
@@ -95,16 +95,40 @@ bool holds_differing_record(const FileDifference& difference) {
   return std::ranges::any_of(difference.record->holds, [&](const std::string& name) {
     const HostRecord* left = find_host_record(difference.unit->scan.host, name);
     const HostRecord* right = find_host_record(difference.other_unit->scan.host, name);
-    if (left == nullptr || right == nullptr || is_library_name(name)) return false;
+    if (left == nullptr || right == nullptr || left->is_library) return false;
     return !host_layouts_agree(*left, *right) ||
            holds_differing_record({difference.unit, nullptr, left, difference.other_unit, right});
   });
 }
 
+// Keeps the first of the differences that have one key, with the others as its instances.
+template <class Difference, class Key>
+std::vector<Difference> grouped(const std::vector<Difference>& differences, Key key) {
+  std::vector<Difference> groups;
+  std::map<decltype(key(differences[0])), std::size_t> index;
+  for (const Difference& difference : differences) {
+    const auto [known, is_new] = index.try_emplace(key(difference), groups.size());
+    is_new ? groups.push_back(difference) : groups[known->second].absorb(difference);
+  }
+  return groups;
+}
+
 }  // namespace
 
-const HostRecord* find_host_record(const HostFacts& facts, const std::string& name) {
-  const auto found = std::ranges::find(facts.records, name, &HostRecord::name);
+void SideDifference::absorb(const SideDifference& other) {
+  files.insert(other.files.begin(), other.files.end());
+  archs.insert(other.archs.begin(), other.archs.end());
+  instances.insert(instances.end(), other.instances.begin(), other.instances.end());
+}
+
+void FileDifference::absorb(const FileDifference& other) {
+  more_instances.emplace_back(other).more_instances.clear();
+  more_instances.insert(more_instances.end(), other.more_instances.begin(),
+                        other.more_instances.end());
+}
+
+const HostRecord* find_host_record(const HostFacts& facts, const std::string& identity) {
+  const auto found = std::ranges::find(facts.records, identity, &HostRecord::identity);
   return found == facts.records.end() ? nullptr : &*found;
 }
 
@@ -113,9 +137,7 @@ bool host_layouts_agree(const HostRecord& left, const HostRecord& right) {
 }
 
 bool is_compared_across_files(const CrossingType& type) {
-  const bool is_users_parameter =
-      type.path.size() == 2 && !is_library_name(type.path[0].substr(type.path[0].find(' ') + 1));
-  return type.name != kClosureName && (!is_library_name(type.name) || is_users_parameter);
+  return type.name != kClosureName && (!type.is_library || type.is_own_parameter);
 }
 
 std::vector<SideDifference> side_differences(const Project& project) {
@@ -125,27 +147,30 @@ std::vector<SideDifference> side_differences(const Project& project) {
     for (const CrossingType& type : unit.scan.types) {
       if (!type.differs || type.holds_differing_type) continue;
       const auto [known, is_new] =
-          index.try_emplace({type.name, type.location}, differences.size());
-      if (is_new) differences.push_back({&unit, &type});
+          index.try_emplace({type.identity(), type.location}, differences.size());
+      if (is_new) differences.push_back({.unit = &unit, .type = &type, .instances = {&type}});
       SideDifference& difference = differences[known->second];
       difference.files.insert(unit.command.file);
       difference.archs.insert(type.arch);
       difference.host_uses_it =
           difference.host_uses_it || !type.host_use_unseen ||
           std::ranges::any_of(project, [&](const ProjectUnit& other) {
-            const HostRecord* record = find_host_record(other.scan.host, type.name);
+            const HostRecord* record = find_host_record(other.scan.host, type.identity());
             return record != nullptr && record->location.file == type.location.file;
           });
     }
   }
-  return differences;
+  return grouped(differences, [](const SideDifference& difference) {
+    const CrossingType& type = *difference.type;
+    return std::tuple(type.location, simple_name(type.name), type.hazards, difference.host_uses_it);
+  });
 }
 
 std::vector<FileDifference> file_differences(const Project& project) {
   std::map<std::string_view, std::vector<Holding>> holdings;
   for (const ProjectUnit& unit : project) {
     for (const HostRecord& record : unit.scan.host.records)
-      holdings[record.name].emplace_back(&unit, &record);
+      holdings[record.identity()].emplace_back(&unit, &record);
   }
   // Most types agree everywhere, which one pass shows.
   std::erase_if(holdings, [](const auto& entry) {
@@ -159,26 +184,29 @@ std::vector<FileDifference> file_differences(const Project& project) {
   std::set<std::pair<std::string, Location>> reported;
   for (const ProjectUnit& unit : project) {
     for (const CrossingType& type : unit.scan.types) {
-      if (!holdings.contains(type.name) || !is_compared_across_files(type)) continue;
-      const Holding crossing = {&unit, find_host_record(unit.scan.host, type.name)};
+      if (!holdings.contains(type.identity()) || !is_compared_across_files(type)) continue;
+      const Holding crossing = {&unit, find_host_record(unit.scan.host, type.identity())};
       // A file that disagrees with its own device code has been reported for that.
       if (crossing.second == nullptr || type.differs) continue;
-      const std::vector<Holding>& all = holdings[type.name];
+      const std::vector<Holding>& all = holdings[type.identity()];
       for (const Holding& other : all) {
         const std::optional<std::string> member = host_difference(*crossing.second, *other.second);
         if (!member || other.first->command.file == unit.command.file) continue;
         const FileDifference difference{&unit,       &type,        crossing.second,
                                         other.first, other.second, *member};
-        if (!reported.contains({type.name, type.location}) &&
+        if (!reported.contains({type.identity(), type.location}) &&
             share_objects(calls, crossing, other) && !has_agreeing_variant(all, crossing, other) &&
             !has_agreeing_variant(all, other, crossing) && !holds_differing_record(difference)) {
-          reported.emplace(type.name, type.location);
+          reported.emplace(type.identity(), type.location);
           differences.push_back(difference);
         }
       }
     }
   }
-  return differences;
+  return grouped(differences, [](const FileDifference& difference) {
+    return std::tuple(difference.record->location, simple_name(difference.record->name),
+                      difference.other_unit->command.file);
+  });
 }
 
 }  // namespace cuda_doctor

@@ -9,12 +9,16 @@
 namespace cuda_doctor {
 
 // An innermost type that host and device lay out differently, at its first appearance.
+// The instances of one template that differ in one way count as one.
 struct SideDifference {
   const ProjectUnit* unit = nullptr;
   const CrossingType* type = nullptr;
   std::set<std::string> files;
   std::set<std::string> archs;
   bool host_uses_it = false;
+  std::vector<const CrossingType*> instances;  // `type` first
+
+  void absorb(const SideDifference& other);
 };
 
 std::vector<SideDifference> side_differences(const Project& project);
@@ -27,6 +31,9 @@ struct FileDifference {
   const ProjectUnit* other_unit = nullptr;
   const HostRecord* other_record = nullptr;
   std::string first_different_member;
+  std::vector<FileDifference> more_instances;
+
+  void absorb(const FileDifference& other);
 };
 
 std::vector<FileDifference> file_differences(const Project& project);
@@ -34,7 +41,7 @@ std::vector<FileDifference> file_differences(const Project& project);
 // Whether another file's layout of this type is worth comparing.
 bool is_compared_across_files(const CrossingType& type);
 
-const HostRecord* find_host_record(const HostFacts& facts, const std::string& name);
+const HostRecord* find_host_record(const HostFacts& facts, const std::string& identity);
 bool host_layouts_agree(const HostRecord& left, const HostRecord& right);
 
 }  // namespace cuda_doctor

@@ -4,7 +4,6 @@
 #include <array>
 
 #include "layout/mismatch.h"
-#include "layout/type_names.h"
 #include "project/rules/project_rules.h"
 #include "util/files.h"
 
@@ -54,7 +53,7 @@ void note_hazards(const Project& project, Findings& findings) {
   std::set<std::pair<RuleId, Location>> noted;
   for (const ProjectUnit& unit : project) {
     for (const CrossingType& type : unit.scan.types) {
-      if (type.differs || type.host_use_unseen || is_library_name(type.name)) continue;
+      if (type.differs || type.host_use_unseen || type.is_library) continue;
       for (const HazardNote& note : kHazardNotes) {
         if (std::ranges::count(type.hazards, note.hazard) == 0 ||
             !noted.emplace(note.rule, type.location).second) {

@@ -76,6 +76,58 @@ void add_path_and_context(Finding& finding, const ProjectUnit& unit, const Cross
                                  {"arguments", unit.command.arguments}};
 }
 
+struct Instance {
+  std::string subject;
+  Location location;
+  std::string difference;
+  std::int64_t host_size = 0;
+  std::int64_t device_size = 0;
+};
+
+void list_instances(Finding& finding, const std::vector<Instance>& instances) {
+  constexpr std::size_t kMostShown = 8;
+  if (instances.size() < 2) return;
+  finding.message +=
+      fmt::format("; the same cause upsets {}", count_of(instances.size() - 1, "more type"));
+  for (std::size_t index = 0; index < instances.size(); ++index) {
+    const Instance& instance = instances[index];
+    finding.evidence["instances"].push_back(
+        {{"subject", instance.subject},
+         {"location", Location{display_path(instance.location.file), instance.location.line}},
+         {"host", {{"size", instance.host_size}}},
+         {"device", {{"size", instance.device_size}}}});
+    if (index == 0 || index > kMostShown) continue;
+    finding.details.push_back(
+        fmt::format("{:7}{} {}", index == 1 ? "also:" : "", instance.subject, instance.difference));
+  }
+  if (instances.size() > kMostShown + 1) {
+    finding.details.push_back(
+        fmt::format("{:7}and {} more", "", instances.size() - kMostShown - 1));
+  }
+}
+
+std::vector<Instance> instances_of(const SideDifference& difference) {
+  std::vector<Instance> instances;
+  instances.reserve(difference.instances.size());
+  for (const CrossingType* type : difference.instances) {
+    instances.push_back({subject_of(*type), type->location,
+                         describe_difference(type->host, "on the host", type->device,
+                                             "on the device", type->first_different_member),
+                         type->host.size, type->device.size});
+  }
+  return instances;
+}
+
+Instance instance_of(const FileDifference& difference) {
+  const HostRecord& record = *difference.record;
+  const Layout& other = difference.other_record->layout;
+  return {record.name, record.location,
+          describe_difference(other, "in " + display_path(difference.other_unit->command.file),
+                              record.layout, "in " + display_path(difference.unit->command.file),
+                              difference.first_different_member),
+          other.size, record.layout.size};
+}
+
 void offer_assertion(Finding& finding, const LayoutCause& cause) {
   if (cause.assertion.empty()) return;
   finding.fixes.push_back(
@@ -146,6 +198,7 @@ Finding side_difference_finding(const SideDifference& difference, const LayoutCa
     finding.fixes.push_back(
         {"Give the type plain members of fixed width, declared the same way for host and device."});
   }
+  list_instances(finding, instances_of(difference));
   offer_assertion(finding, cause);
   return finding;
 }
@@ -157,9 +210,9 @@ Finding file_difference_finding(const FileDifference& difference, const LayoutCa
   const HostRecord& other = *difference.other_record;
   const std::string& member = difference.first_different_member;
   Finding finding{Rule::kLayoutMismatchAcrossFiles, Severity::error, record.name};
-  finding.message = fmt::format(
-      "{} {}", record.name,
-      describe_difference(other.layout, "in " + other_file, record.layout, "in " + file, member));
+  std::vector<Instance> instances = {instance_of(difference)};
+  std::ranges::transform(difference.more_instances, std::back_inserter(instances), instance_of);
+  finding.message = fmt::format("{} {}", record.name, instances[0].difference);
   finding.location = {display_path(record.location.file), record.location.line};
   finding.evidence = {{"host", layout_evidence(other.layout)},
                       {"device", layout_evidence(record.layout)}};
@@ -195,6 +248,7 @@ Finding file_difference_finding(const FileDifference& difference, const LayoutCa
         {"Build both files with the same macros and layout flags, and include the same headers "
          "before the definition."});
   }
+  list_instances(finding, instances);
   offer_assertion(finding, cause);
   return finding;
 }

@@ -17,6 +17,12 @@ struct LayoutCause {
   std::optional<Directive> conditional;
   std::optional<Directive> open_pragma;
   std::string assertion;  // was seen to fail while the layouts differ
+
+  // The line to change, if the cause is in the source.
+  std::optional<Location> place() const {
+    const std::optional<Directive>& directive = open_pragma ? open_pragma : conditional;
+    return directive ? std::optional(directive->location) : std::nullopt;
+  }
 };
 
 Finding side_difference_finding(const SideDifference& difference, const LayoutCause& cause);

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "compile/cuda_compiler.h"
+#include "compile/nvcc/nvcc_compiler.h"
 #include "layout/measurement.h"
 #include "toolchain/scan_flags.h"
 #include "util/hash.h"
@@ -22,45 +22,47 @@ void append_arguments(std::vector<std::string>& arguments, const std::vector<std
   arguments.insert(arguments.end(), more.begin(), more.end());
 }
 
-class ReplayingCompiler : public CudaCompiler {
+class ReplayingCompiler : public NvccCompiler {
  public:
-  ReplayingCompiler(const NvccPlan& plan, Workspace& workspace)
-      : plan_(plan),
-        workspace_(workspace),
-        device_steps_(plan.steps.of_kind(StepKind::device_front_end)),
-        host_step_(*plan.steps.of_kind(StepKind::host_front_end).at(0)),
-        host_compile_(*plan.steps.of_kind(StepKind::host_compile).at(0)) {
-    workspace.set_variables(plan.steps.variables);
+  ReplayingCompiler(NvccPlan plan, Workspace& workspace, SourcesRead& read)
+      : NvccCompiler(std::move(plan), workspace, read),
+        device_steps_(plan_.steps.of_kind(StepKind::device_front_end)),
+        host_step_(*plan_.steps.of_kind(StepKind::host_front_end).at(0)),
+        host_compile_(*plan_.steps.of_kind(StepKind::host_compile).at(0)) {
+    workspace.set_variables(plan_.steps.variables);
   }
 
-  std::string preprocess_all(bool with_host, SourcesRead& read) override {
+  bool makes_whole_calls() const override { return false; }
+
+  std::string preprocess_all(bool with_host) override {
     std::string digest;
     for (const NvccStep& step : plan_.steps.steps) {
       if (step.kind == StepKind::other || step.kind == StepKind::embed) continue;
-      note_program(step.arguments[0], variable("PATH"), read.inputs);
       if (step.kind != StepKind::preprocess) {
+        if (step.kind != StepKind::host_compile)
+          note_program(step.arguments[0], workspace_.variable("PATH"), read_.inputs);
         digest += without_preprocessor_flags(step);
         continue;
       }
       const std::string output = step.value_of("-o");
       if (!with_host && output == preprocessed_input(host_step_)) continue;
-      preprocess(workspace_, resolved(step), output, variable("TOP"), read);
-      digest += hash_of(read_file(output));
+      digest += hash_of(preprocess(workspace_, step.arguments, false, output, read_));
     }
-    return hash_of(variable("TOP") + replace_all(digest, workspace_.path().string(), ""));
+    return hash_of(workspace_.variable("TOP") +
+                   replace_all(digest, workspace_.path().string(), ""));
   }
 
-  std::vector<DeviceFiles> run_front_ends(bool with_host) override {
-    if (with_host) workspace_.run(resolved(host_step_));
+  std::vector<DeviceFiles> make_device_files(bool with_host) override {
+    if (with_host) workspace_.run(host_step_.arguments);
     std::vector<DeviceFiles> files;
     for (const NvccStep* step : device_steps_) {
-      std::vector<std::string> arguments = resolved(*step);
+      std::vector<std::string> arguments = step->arguments;
       if (!with_host && !fs::exists(step->value_of("--module_id_file_name"))) {
         arguments.emplace_back("--gen_module_id_file");
       }
       arguments.emplace_back(can_skip_code_generation() ? "--device-syntax-only" : "-O0");
       workspace_.run(arguments);
-      files.push_back({replace_all(step->value_of("-arch"), "compute_", "sm_"),
+      files.push_back({arch_named(step->value_of("-arch")),
                        step->value_of("--gen_device_file_name"),
                        step->value_of("--stub_file_name")});
     }
@@ -69,10 +71,10 @@ class ReplayingCompiler : public CudaCompiler {
 
   fs::path host_source() const override { return host_step_.value_of("--gen_c_file_name"); }
 
-  fs::path compile_host(const std::string& stub, bool is_clang) override {
+  fs::path make_host_object(const std::string& stub) override {
     write_file(workspace_ / host_step_.value_of("--stub_file_name"), stub);
-    std::vector<std::string> arguments = resolved(host_compile_);
-    append_arguments(arguments, type_information_flags(is_clang));
+    std::vector<std::string> arguments = host_compile_.arguments;
+    append_arguments(arguments, type_information_flags(read_.is_clang));
     workspace_.run(arguments);
     return host_compile_.value_of("-o");
   }
@@ -80,7 +82,7 @@ class ReplayingCompiler : public CudaCompiler {
   std::string compile_appended(std::size_t arch, const std::string& code) override {
     const NvccStep& step = *device_steps_.at(arch);
     const fs::path input = workspace_ / "measured.ii";
-    std::vector<std::string> arguments = resolved(step);
+    std::vector<std::string> arguments = step.arguments;
     std::ranges::replace(arguments, preprocessed_input(step), input.string());
     std::erase(arguments, "-w");  // cicc refuses it twice
     append_arguments(arguments, {"-w", "--error_limit=100000"});
@@ -100,24 +102,6 @@ class ReplayingCompiler : public CudaCompiler {
   }
 
  private:
-  std::string variable(const std::string& name) const {
-    const auto found = plan_.steps.variables.find(name);
-    return found == plan_.steps.variables.end() ? "" : found->second;
-  }
-
-  // Bare names are looked up in nvcc's PATH, not in ours.
-  std::vector<std::string> resolved(const NvccStep& step) const {
-    std::vector<std::string> arguments = step.arguments;
-    if (contains(arguments[0], "/")) return arguments;
-    for (const std::string& folder : split(variable("PATH"), ':')) {
-      if (const auto program = find_program(workspace_.directory() / folder / arguments[0])) {
-        arguments[0] = *program;
-        break;
-      }
-    }
-    return arguments;
-  }
-
   // What `nvcc -fdevice-syntax-only` passes, from 12.4 on.
   bool can_skip_code_generation() const {
     const auto version_part = [&](std::string_view macro) {
@@ -141,14 +125,14 @@ class ReplayingCompiler : public CudaCompiler {
     return text;
   }
 
-  const NvccPlan& plan_;
-  Workspace& workspace_;
   std::vector<const NvccStep*> device_steps_;
   const NvccStep& host_step_;
   const NvccStep& host_compile_;
 };
 
-bool are_steps_as_expected(const NvccSteps& steps) {
+}  // namespace
+
+bool can_replay(const NvccSteps& steps) {
   const auto device = steps.of_kind(StepKind::device_front_end);
   const auto host = steps.of_kind(StepKind::host_front_end);
   const auto writes_what_is_read = [](const NvccStep* step) {
@@ -162,11 +146,9 @@ bool are_steps_as_expected(const NvccSteps& steps) {
          std::ranges::all_of(device, writes_what_is_read);
 }
 
-}  // namespace
-
-std::unique_ptr<CudaCompiler> make_replaying_compiler(const NvccPlan& plan, Workspace& workspace) {
-  if (!are_steps_as_expected(plan.steps)) return nullptr;
-  return std::make_unique<ReplayingCompiler>(plan, workspace);
+std::unique_ptr<CudaCompiler> make_replaying_compiler(NvccPlan plan, Workspace& workspace,
+                                                      SourcesRead& read) {
+  return std::make_unique<ReplayingCompiler>(std::move(plan), workspace, read);
 }
 
 }  // namespace cuda_doctor

@@ -1,0 +1,58 @@
+#include "compile/nvcc/nvcc_compiler.h"
+
+#include <utility>
+
+#include "toolchain/scan_flags.h"
+
+namespace cuda_doctor {
+
+NvccSteps dry_run(Words arguments, const Workspace& workspace, Inputs& inputs) {
+  note_program(arguments.at(0), workspace.variable("PATH"), inputs);
+  arguments.insert(arguments.begin() + 1, "-dryrun");
+  // A refusal here can have any cause, such as a missing host compiler.
+  const bool was_repeatable = std::exchange(inputs.repeatable, false);
+  NvccSteps steps = parse_nvcc_steps(workspace.run_compiler(arguments), workspace.variables());
+  inputs.repeatable = was_repeatable && steps.repeatable;
+  // The command's nvcc may be a script that starts the real one.
+  const fs::path here = workspace.directory() / steps.variables["_HERE_"];
+  inputs.files.insert({here / "nvcc", here / "nvcc.profile"});
+  return steps;
+}
+
+Words NvccCompiler::run_front_ends(bool with_host) {
+  devices_ = make_device_files(with_host);
+  Words archs;
+  for (const DeviceFiles& device : devices_) archs.push_back(device.arch.real_name());
+  return archs;
+}
+
+DeviceSide NvccCompiler::device_side(std::size_t arch) {
+  const DeviceFiles& files = devices_.at(arch);
+  DeviceSide side{parse_lowered_source(read_file(files.lowered)),
+                  parse_stub(read_file(files.stub))};
+  read_.paths.mark_own(side.lowered.graph);
+  return side;
+}
+
+std::vector<LambdaSite> NvccCompiler::lambda_sites() {
+  return find_lambda_sites(read_file(host_source()));
+}
+
+HostObject NvccCompiler::compile_host(const std::string& declarations) {
+  return read_host_object(make_host_object(std::string(debug_information_witness()) + declarations),
+                          read_.paths);
+}
+
+std::unique_ptr<CudaCompiler> make_cuda_compiler(const Invocation& invocation,
+                                                 const std::string& file, bool whole_calls,
+                                                 Workspace& workspace, SourcesRead& read) {
+  const std::string folder = path_for_nvcc(workspace.path());
+  const Words arguments = invocation.arguments({"--keep", "--keep-dir", folder, "-x", "cu", "-c",
+                                                path_for_nvcc(file), "-o", folder + "/host.o"});
+  NvccPlan plan{invocation, file, dry_run(arguments, workspace, read.inputs)};
+  const bool replays = !whole_calls && can_replay(plan.steps);
+  return (replays ? make_replaying_compiler : make_plain_compiler)(std::move(plan), workspace,
+                                                                   read);
+}
+
+}  // namespace cuda_doctor

@@ -1,0 +1,60 @@
+#pragma once
+
+#include "compile/cuda_compiler.h"
+#include "cuda/architectures.h"
+#include "toolchain/nvcc_steps.h"
+
+namespace cuda_doctor {
+
+// One nvcc command, with what a dry run says that it would do.
+struct NvccPlan {
+  Invocation invocation;
+  std::string file;
+  NvccSteps steps;
+};
+
+// Throws as Workspace::run does.
+NvccSteps dry_run(Words arguments, const Workspace& workspace, Inputs& inputs);
+
+// Reads facts from nvcc's intermediate files, however they were made.
+class NvccCompiler : public CudaCompiler {
+ public:
+  NvccCompiler(NvccPlan plan, Workspace& workspace, SourcesRead& read)
+      : plan_(std::move(plan)), workspace_(workspace), read_(read) {}
+
+  Words images() const final { return embedded_images(plan_.steps); }
+  Words run_front_ends(bool with_host) final;
+  DeviceSide device_side(std::size_t arch) final;
+  std::vector<LambdaSite> lambda_sites() final;
+  HostObject compile_host(const std::string& declarations) final;
+
+ protected:
+  // What one architecture's front end writes.
+  struct DeviceFiles {
+    Arch arch;
+    fs::path lowered;
+    fs::path stub;
+  };
+
+  virtual std::vector<DeviceFiles> make_device_files(bool with_host) = 0;
+  // The host code that the front end left.
+  virtual fs::path host_source() const = 0;
+  // Compiles that with `stub` in place of nvcc's own.
+  virtual fs::path make_host_object(const std::string& stub) = 0;
+
+  const NvccPlan plan_;
+  Workspace& workspace_;
+  SourcesRead& read_;
+  std::vector<DeviceFiles> devices_;
+};
+
+// Starts nvcc's steps itself, so that each front end runs once and no machine code is made.
+bool can_replay(const NvccSteps& steps);
+std::unique_ptr<CudaCompiler> make_replaying_compiler(NvccPlan plan, Workspace& workspace,
+                                                      SourcesRead& read);
+
+// Makes whole nvcc calls.
+std::unique_ptr<CudaCompiler> make_plain_compiler(NvccPlan plan, Workspace& workspace,
+                                                  SourcesRead& read);
+
+}  // namespace cuda_doctor
