@@ -24,6 +24,7 @@ struct CheckOptions {
   bool no_cache = false;
   unsigned time_limit = 0;  // 0: the defaults
   bool plain_nvcc = false;
+  std::vector<std::string> only;
   OutputOptions output;
 };
 
@@ -57,6 +58,11 @@ void add_work_options(CLI::App& command, CheckOptions& options) {
   command.add_option("--cache-dir", options.cache_folder, "Where results are kept between runs")
       ->type_name("DIR");
   command.add_flag("--no-cache", options.no_cache, "Neither read nor store results");
+  command
+      .add_option("--only", options.only, "The families of checks for your files (default: all)")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->check(CLI::IsMember({"layouts", "kernels"}));
   command.add_option("--shard", options.shard, "Check only part I of N of the project's files")
       ->type_name("I/N");
   command
@@ -103,6 +109,10 @@ int run_check(CheckOptions options, const std::vector<std::string>& compiler_fla
   catch_interrupts();
   Cache cache(chosen_cache_folder(options));
   CheckContext context{.cache = cache, .jobs = options.jobs, .plain_nvcc = options.plain_nvcc};
+  if (!options.only.empty()) {
+    context.families = {std::ranges::count(options.only, "layouts") > 0,
+                        std::ranges::count(options.only, "kernels") > 0};
+  }
   ToolchainRequest& request = options.toolchain;
   if (options.time_limit != 0) {
     context.time_limit = request.time_limit = std::chrono::seconds(options.time_limit);

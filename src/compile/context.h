@@ -6,12 +6,19 @@
 
 namespace cuda_doctor {
 
+// The families of checks that a project's files get.
+struct Families {
+  bool layouts = true;
+  bool kernels = true;
+};
+
 // What every part of one `check` shares.
 struct CheckContext {
   Cache& cache;
   unsigned jobs = 1;
   std::chrono::seconds time_limit{600};  // for one compiler process
   bool plain_nvcc = false;               // whole nvcc calls, and every type measured
+  Families families;
 };
 
 }  // namespace cuda_doctor

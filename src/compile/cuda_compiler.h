@@ -25,12 +25,16 @@ class CudaCompiler {
   // Returns a digest of all that the later stages depend on; empty if that is not known.
   virtual std::string preprocess_all(bool with_host) = 0;
   // Returns the architectures, such as "sm_80". Later stages take an index into them.
-  virtual Words run_front_ends(bool with_host) = 0;
+  virtual Words run_front_ends(bool with_host, bool with_ptx) = 0;
 
   virtual DeviceSide device_side(std::size_t arch) = 0;
   virtual std::vector<LambdaSite> lambda_sites() = 0;
   // The host code, with `declarations` at its end.
   virtual HostObject compile_host(const std::string& declarations) = 0;
+  // Unoptimised, and with line information. The front ends must have run `with_ptx`.
+  virtual std::string device_ptx(std::size_t arch) = 0;
+  // What ptxas -v prints for the optimised code of `kernels`, or of all. It costs as a build does.
+  virtual std::string assemble(std::size_t arch, const Words& kernels) = 0;
   // The PTX of the file with `code` after it.
   virtual std::string compile_appended(std::size_t arch, const std::string& code) = 0;
 };

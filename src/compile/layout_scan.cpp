@@ -75,8 +75,8 @@ void append_new(std::vector<Item>& items, const std::vector<Item>& more) {
 
 }  // namespace
 
-void scan_layouts(CudaCompiler& compiler, Thoroughness thoroughness, SourcesRead& read,
-                  UnitScan& scan) {
+void scan_layouts(CudaCompiler& compiler, std::optional<Thoroughness> thoroughness,
+                  SourcesRead& read, UnitScan& scan) {
   std::vector<DeviceSide> sides;
   sides.reserve(scan.archs.size());
   for (std::size_t arch = 0; arch < scan.archs.size(); ++arch)
@@ -95,10 +95,13 @@ void scan_layouts(CudaCompiler& compiler, Thoroughness thoroughness, SourcesRead
   }
 
   for (std::size_t arch = 0; arch < sides.size(); ++arch) {
-    Comparison comparison = compare_sides(
-        host, sides[arch], sites, thoroughness, [&](Measurement& measurement, std::string& why) {
-          return compile_measurement(compiler, arch, measurement, why, read.inputs.repeatable);
-        });
+    Comparison comparison =
+        !thoroughness ? list_kernels(host, sides[arch], sites)
+                      : compare_sides(host, sides[arch], sites, *thoroughness,
+                                      [&](Measurement& measurement, std::string& why) {
+                                        return compile_measurement(compiler, arch, measurement, why,
+                                                                   read.inputs.repeatable);
+                                      });
     for (CrossingType& type : comparison.types) {
       type.arch = scan.archs[arch];
       type.location.file = read.paths.real(type.location.file);

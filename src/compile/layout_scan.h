@@ -7,7 +7,8 @@ namespace cuda_doctor {
 
 // Compiles the host side, compares it with each of `scan.archs`, and fills in those parts of
 // `scan`.
-void scan_layouts(CudaCompiler& compiler, Thoroughness thoroughness, SourcesRead& read,
-                  UnitScan& scan);
+// With no `thoroughness`, no type is compared.
+void scan_layouts(CudaCompiler& compiler, std::optional<Thoroughness> thoroughness,
+                  SourcesRead& read, UnitScan& scan);
 
 }  // namespace cuda_doctor

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <mutex>
 
+#include "compile/kernel_scan.h"
 #include "compile/layout_scan.h"
 #include "toolchain/scan_flags.h"
 #include "util/error.h"
@@ -36,23 +37,28 @@ Thoroughness thoroughness_for(ScanDepth depth, bool is_plain, const SourcesRead&
                                             : Thoroughness::doubtful_types;
 }
 
-UnitScan compile_preprocessed(CudaCompiler& compiler, ScanDepth depth, SourcesRead& read) {
+UnitScan compile_preprocessed(CudaCompiler& compiler, ScanDepth depth, Families families,
+                              SourcesRead& read) {
   return with_outcome(read.inputs, [&](UnitScan& scan) {
-    scan.archs = compiler.run_front_ends(depth != ScanDepth::device_compiles);
+    scan.archs = compiler.run_front_ends(depth != ScanDepth::device_compiles, families.kernels);
     if (depth == ScanDepth::compiles) compiler.compile_host("");
     if (depth < ScanDepth::layouts) return;
-    scan_layouts(compiler, thoroughness_for(depth, compiler.makes_whole_calls(), read), read, scan);
+    const Thoroughness thoroughness = thoroughness_for(depth, compiler.makes_whole_calls(), read);
+    scan_layouts(compiler, families.layouts ? std::optional(thoroughness) : std::nullopt, read,
+                 scan);
+    if (families.kernels) scan_kernels(compiler, read, scan);
   });
 }
 
-UnitScan compile_or_share(CudaCompiler& compiler, ScanDepth depth, SourcesRead& read) {
+UnitScan compile_or_share(CudaCompiler& compiler, ScanDepth depth, Families families,
+                          SourcesRead& read) {
   static SharedScans shared;
   std::string digest = compiler.preprocess_all(depth != ScanDepth::device_compiles);
   if (digest.empty() || depth == ScanDepth::layouts)
-    return compile_preprocessed(compiler, depth, read);
+    return compile_preprocessed(compiler, depth, families, read);
   digest += std::to_string(static_cast<int>(depth));
   if (std::optional<UnitScan> known = shared.find(digest)) return *std::move(known);
-  UnitScan scan = compile_preprocessed(compiler, depth, read);
+  UnitScan scan = compile_preprocessed(compiler, depth, families, read);
   if (read.inputs.repeatable) shared.add(digest, scan);
   return scan;
 }
@@ -71,7 +77,9 @@ UnitScan scan_unit(const CompileCommand& command, ScanDepth depth, const CheckCo
     SourcesRead read(invocation, workspace, own);
     const auto compiler =
         make_cuda_compiler(invocation, command.file, context.plain_nvcc, workspace, read);
-    compiled = compile_or_share(*compiler, depth, read);
+    compiled = compile_or_share(
+        *compiler, depth,
+        depth == ScanDepth::layouts ? context.families : Families{.kernels = false}, read);
     compiled.images = compiler->images();
     if (compiler->makes_whole_calls() && !context.plain_nvcc) {
       compiled.fallback = fmt::format("the steps of {} were not recognised", invocation.program);

@@ -11,7 +11,7 @@ namespace cuda_doctor {
 enum class ScanDepth {
   device_compiles,  // does the device front end accept it?
   compiles,         // do both front ends and the host compiler?
-  layouts,          // and how is every crossing type laid out?
+  layouts,          // and what do the context's families of checks show?
   all_measured,     // the same, with alignments, and no type taken as plain without measuring
 };
 

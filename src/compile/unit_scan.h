@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "kernels/kernel_facts.h"
 #include "layout/layout.h"
 #include "toolchain/compile_command.h"
 
@@ -43,6 +44,7 @@ struct UnitScan {
   std::vector<std::string> unread_macros;      // defined on the command line, named in no file
   std::string fallback;                        // why nvcc's steps were not replayed, if so
   HostFacts host;
+  KernelFacts kernel_facts;
 };
 
 }  // namespace cuda_doctor

@@ -248,6 +248,13 @@ class SideComparer {
 
 }  // namespace
 
+Comparison list_kernels(const HostTypes& host, DeviceSide& device,
+                        const std::vector<LambdaSite>& sites) {
+  Pairing pairing = pair_types(host, device, sites);
+  return {.kernels = std::move(pairing.kernels),
+          .host_only_kernels = std::move(pairing.host_only_kernels)};
+}
+
 Comparison compare_sides(const HostTypes& host, DeviceSide& device,
                          const std::vector<LambdaSite>& sites, Thoroughness thoroughness,
                          const MeasuringCompiler& compile) {

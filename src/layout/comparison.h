@@ -27,6 +27,10 @@ struct Comparison {
 // Compiles the measuring code after the file's own and returns the PTX; or nothing, and why.
 using MeasuringCompiler = std::function<std::optional<std::string>(Measurement&, std::string& why)>;
 
+// Only the kernels.
+Comparison list_kernels(const HostTypes& host, DeviceSide& device,
+                        const std::vector<LambdaSite>& sites);
+
 // Compares every type that crosses between the host and one architecture.
 Comparison compare_sides(const HostTypes& host, DeviceSide& device,
                          const std::vector<LambdaSite>& sites, Thoroughness thoroughness,

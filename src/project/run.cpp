@@ -26,11 +26,13 @@ ProjectResult check_project(const ProjectRequest& request, const CheckContext& c
 
   report_build_faults(project, scanner, findings);
   report_layouts(request, project, scanner, findings);
+  if (context.families.kernels) judge_kernels(project, findings);
   judge_build(project, findings);
   report_misspelt_macros(project, scanner, findings);
   note_hazards(project, findings);
   result.plain_nvcc = report_gaps(project, findings);
-  findings.counts = project_summary(project);
+  findings.counts.add(project_summary(project));
+  if (!context.families.layouts) findings.counts.types.reset();
 
   if (split) result.shard = make_shard(project, *split, findings.secrets);
   for (const ProjectUnit& unit : project) findings.secrets.learn_from_text(unit.scan.output);

@@ -17,6 +17,7 @@ NvccStep::Kind kind_of_step(const std::vector<std::string>& arguments) {
   const std::string program = fs::path(arguments.front()).filename();
   if (program == "cudafe++") return Kind::host_front_end;
   if (program == "cicc") return Kind::device_front_end;
+  if (program == "ptxas") return Kind::assemble;
   if (program == "fatbinary") return Kind::embed;
   if (std::ranges::count(arguments, "-E") > 0) return Kind::preprocess;
   return std::ranges::count(arguments, "-c") > 0 ? Kind::host_compile : Kind::other;

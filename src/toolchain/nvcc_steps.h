@@ -10,7 +10,15 @@
 namespace cuda_doctor {
 
 struct NvccStep {
-  enum class Kind { preprocess, host_front_end, device_front_end, embed, host_compile, other };
+  enum class Kind {
+    preprocess,
+    host_front_end,
+    device_front_end,
+    assemble,
+    embed,
+    host_compile,
+    other
+  };
 
   Kind kind = Kind::other;
   std::vector<std::string> arguments;

@@ -19,8 +19,8 @@ NvccSteps dry_run(Words arguments, const Workspace& workspace, Inputs& inputs) {
   return steps;
 }
 
-Words NvccCompiler::run_front_ends(bool with_host) {
-  devices_ = make_device_files(with_host);
+Words NvccCompiler::run_front_ends(bool with_host, bool with_ptx) {
+  devices_ = make_device_files(with_host, with_ptx);
   Words archs;
   for (const DeviceFiles& device : devices_) archs.push_back(device.arch.real_name());
   return archs;
@@ -32,6 +32,23 @@ DeviceSide NvccCompiler::device_side(std::size_t arch) {
                   parse_stub(read_file(files.stub))};
   read_.paths.mark_own(side.lowered.graph);
   return side;
+}
+
+std::string NvccCompiler::assemble(std::size_t arch, const Words& kernels) {
+  if (!optimised_.contains(arch)) optimised_[arch] = make_optimised_ptx(arch);
+  workspace_.set_variables({{"PATH", plan_.steps.variables.at("PATH")}});
+  read_.inputs.files.insert(workspace_.located("ptxas"));
+  // The flags of nvcc's own step, such as a limit on registers, but not its files or its target.
+  const std::vector<const NvccStep*> steps = plan_.steps.of_kind(NvccStep::Kind::assemble);
+  Words arguments = steps.empty() ? Words{"ptxas"} : steps[0]->arguments;
+  std::erase_if(arguments, [](const std::string& word) {
+    return word.starts_with("-arch=") || word == "-o" || word == "-v" || word.ends_with(".ptx") ||
+           word.ends_with(".cubin");
+  });
+  arguments.insert(arguments.end(), {"-arch=" + devices_.at(arch).arch.real_name(), "-v",
+                                     optimised_[arch], "-o", workspace_ / "assembled.cubin"});
+  for (const std::string& kernel : kernels) arguments.insert(arguments.end(), {"-e", kernel});
+  return workspace_.run(arguments);
 }
 
 std::vector<LambdaSite> NvccCompiler::lambda_sites() {

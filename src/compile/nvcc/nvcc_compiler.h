@@ -23,8 +23,10 @@ class NvccCompiler : public CudaCompiler {
       : plan_(std::move(plan)), workspace_(workspace), read_(read) {}
 
   Words images() const final { return embedded_images(plan_.steps); }
-  Words run_front_ends(bool with_host) final;
+  Words run_front_ends(bool with_host, bool with_ptx) final;
   DeviceSide device_side(std::size_t arch) final;
+  std::string device_ptx(std::size_t arch) final { return read_file(devices_.at(arch).ptx); }
+  std::string assemble(std::size_t arch, const Words& kernels) final;
   std::vector<LambdaSite> lambda_sites() final;
   HostObject compile_host(const std::string& declarations) final;
 
@@ -34,18 +36,25 @@ class NvccCompiler : public CudaCompiler {
     Arch arch;
     fs::path lowered;
     fs::path stub;
+    fs::path ptx;
   };
 
-  virtual std::vector<DeviceFiles> make_device_files(bool with_host) = 0;
+  virtual std::vector<DeviceFiles> make_device_files(bool with_host, bool with_ptx) = 0;
   // The host code that the front end left.
   virtual fs::path host_source() const = 0;
   // Compiles that with `stub` in place of nvcc's own.
   virtual fs::path make_host_object(const std::string& stub) = 0;
 
+  // As the build would make it, but with line information.
+  virtual fs::path make_optimised_ptx(std::size_t arch) = 0;
+
   const NvccPlan plan_;
   Workspace& workspace_;
   SourcesRead& read_;
   std::vector<DeviceFiles> devices_;
+
+ private:
+  std::map<std::size_t, fs::path> optimised_;
 };
 
 // Starts nvcc's steps itself, so that each front end runs once and no machine code is made.

@@ -1,8 +1,8 @@
-#include <re2/re2.h>
 
 #include <algorithm>
 
 #include "compile/nvcc/nvcc_compiler.h"
+#include "ptx/module.h"
 #include "toolchain/scan_flags.h"
 #include "util/error.h"
 #include "util/text.h"
@@ -19,8 +19,10 @@ class PlainCompiler : public NvccCompiler {
   // With no sight of the header searches, the result is neither cached nor shared.
   std::string preprocess_all(bool /*with_host*/) override {
     read_.inputs.repeatable = false;
-    nvcc(plan_.invocation, {"-x", "cu", "-c", plan_.file, "--keep", "--keep-dir", workspace_.path(),
-                            "-o", workspace_ / "whole.o"});
+
+    nvcc(plan_.invocation,
+         {"-x", "cu", "-c", plan_.file, "-lineinfo", "-Xcicc=-O0", "-Xptxas=-O0", "--keep",
+          "--keep-dir", workspace_.path(), "-o", workspace_ / "whole.o"});
     for (const NvccStep* step : plan_.steps.of_kind(NvccStep::Kind::preprocess)) {
       for (const Option& option : parse_options(Dialect::host, step->arguments)) {
         if (option.is(kHeaderFolder)) read_.paths.add_search_folder(option.value, true);
@@ -34,14 +36,13 @@ class PlainCompiler : public NvccCompiler {
     return "";
   }
 
-  std::vector<DeviceFiles> make_device_files(bool /*with_host*/) override {
-    static const RE2 kTarget(R"(\n\.target (sm_\w+))", RE2::Latin1);
+  std::vector<DeviceFiles> make_device_files(bool /*with_host*/, bool /*with_ptx*/) override {
     std::vector<DeviceFiles> devices;
     for (const fs::path& lowered : kept_files(".cudafe1.gpu")) {
       const std::string stem = lowered.parent_path() / lowered.stem().stem();
-      std::string target;
-      RE2::PartialMatch(read_file(stem + ".ptx"), kTarget, &target);
-      devices.push_back({arch_named(target), lowered, stem + ".cudafe1.stub.c"});
+      const std::string ptx = read_file(stem + ".ptx");
+      devices.push_back(
+          {ptx::read_module(ptx).target, lowered, stem + ".cudafe1.stub.c", stem + ".ptx"});
     }
     if (devices.empty()) throw Error("this nvcc keeps no lowered device code (*.cudafe1.gpu)");
     std::ranges::sort(devices, {}, &DeviceFiles::arch);
@@ -66,17 +67,27 @@ class PlainCompiler : public NvccCompiler {
     return workspace_ / "host.o";
   }
 
+  fs::path make_optimised_ptx(std::size_t arch) override {
+    return make_ptx(arch, plan_.file, fmt::format("optimised-{}", arch), "-lineinfo");
+  }
+
   std::string compile_appended(std::size_t arch, const std::string& code) override {
     const fs::path source = workspace_ / "measured.cu";
     write_file(source, fmt::format("#include \"{}\"\n{}", plan_.file, code));
-    Invocation invocation = plan_.invocation;
-    invocation.remove(kArchitecture);
-    nvcc(invocation, {"-arch=" + devices_.at(arch).arch.virtual_name(), "-w", "-ptx", source, "-o",
-                      workspace_ / "measured.ptx"});
-    return read_file(workspace_ / "measured.ptx");
+    return read_file(make_ptx(arch, source, "measured", "-w"));
   }
 
  private:
+  fs::path make_ptx(std::size_t arch, const std::string& source, const std::string& name,
+                    const std::string& flag) const {
+    Invocation invocation = plan_.invocation;
+    invocation.remove(kArchitecture);
+    fs::path output = workspace_ / (name + ".ptx");
+    nvcc(invocation, {"-arch=" + devices_.at(arch).arch.virtual_name(), flag, "-x", "cu", "-ptx",
+                      source, "-o", output});
+    return output;
+  }
+
   void nvcc(const Invocation& invocation, Words more) const {
     std::ranges::transform(more, more.begin(), path_for_nvcc);
     workspace_.run_compiler(invocation.arguments(more));

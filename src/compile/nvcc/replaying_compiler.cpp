@@ -37,7 +37,9 @@ class ReplayingCompiler : public NvccCompiler {
   std::string preprocess_all(bool with_host) override {
     std::string digest;
     for (const NvccStep& step : plan_.steps.steps) {
-      if (step.kind == StepKind::other || step.kind == StepKind::embed) continue;
+      if (step.kind == StepKind::other || step.kind == StepKind::assemble ||
+          step.kind == StepKind::embed)
+        continue;
       if (step.kind != StepKind::preprocess) {
         if (step.kind != StepKind::host_compile)
           note_program(step.arguments[0], workspace_.variable("PATH"), read_.inputs);
@@ -52,7 +54,7 @@ class ReplayingCompiler : public NvccCompiler {
                    replace_all(digest, workspace_.path().string(), ""));
   }
 
-  std::vector<DeviceFiles> make_device_files(bool with_host) override {
+  std::vector<DeviceFiles> make_device_files(bool with_host, bool with_ptx) override {
     if (with_host) workspace_.run(host_step_.arguments);
     std::vector<DeviceFiles> files;
     for (const NvccStep* step : device_steps_) {
@@ -60,11 +62,13 @@ class ReplayingCompiler : public NvccCompiler {
       if (!with_host && !fs::exists(step->value_of("--module_id_file_name"))) {
         arguments.emplace_back("--gen_module_id_file");
       }
-      arguments.emplace_back(can_skip_code_generation() ? "--device-syntax-only" : "-O0");
+      arguments.emplace_back(can_skip_code_generation() && !with_ptx ? "--device-syntax-only"
+                                                                     : "-O0");
+      if (with_ptx) arguments.emplace_back("-generate-line-info");
       workspace_.run(arguments);
       files.push_back({arch_named(step->value_of("-arch")),
-                       step->value_of("--gen_device_file_name"),
-                       step->value_of("--stub_file_name")});
+                       step->value_of("--gen_device_file_name"), step->value_of("--stub_file_name"),
+                       step->value_of("-o")});
     }
     return files;
   }
@@ -79,11 +83,22 @@ class ReplayingCompiler : public NvccCompiler {
     return host_compile_.value_of("-o");
   }
 
+  fs::path make_optimised_ptx(std::size_t arch) override {
+    const NvccStep& step = *device_steps_.at(arch);
+    fs::path output = workspace_ / fmt::format("optimised-{}.ptx", arch);
+    Words arguments = step.arguments;
+    std::ranges::replace(arguments, step.value_of("-o"), output.string());
+    arguments.emplace_back("-generate-line-info");
+    workspace_.run(arguments);
+    return output;
+  }
+
   std::string compile_appended(std::size_t arch, const std::string& code) override {
     const NvccStep& step = *device_steps_.at(arch);
     const fs::path input = workspace_ / "measured.ii";
     std::vector<std::string> arguments = step.arguments;
     std::ranges::replace(arguments, preprocessed_input(step), input.string());
+    std::ranges::replace(arguments, step.value_of("-o"), (workspace_ / "measured.ptx").string());
     std::erase(arguments, "-w");  // cicc refuses it twice
     append_arguments(arguments, {"-w", "--error_limit=100000"});
     const std::string source = read_file(preprocessed_input(step));
@@ -98,7 +113,7 @@ class ReplayingCompiler : public NvccCompiler {
       write_file(input, source + code);
       workspace_.run(arguments);
     }
-    return read_file(step.value_of("-o"));
+    return read_file(workspace_ / "measured.ptx");
   }
 
  private:

@@ -114,10 +114,14 @@ Words arguments_with(const ProjectUnit& unit, const Words& flags) {
   return invocation.arguments();
 }
 
-UnitScan ProjectScanner::compile_cuda(const ProjectUnit& unit, ScanDepth depth) const {
-  const Json key = {"CUDA file", unit.command, depth, context_.plain_nvcc};
+UnitScan ProjectScanner::compile_cuda(const ProjectUnit& unit, ScanDepth depth,
+                                      Families families) const {
+  CheckContext context = context_;
+  context.families = families;
+  const Json key = {"CUDA file",        unit.command,     depth,
+                    context.plain_nvcc, families.layouts, families.kernels};
   return context_.cache.remember(key, [&](Inputs& inputs) {
-    UnitScan scan = scan_unit(unit.command, depth, context_, inputs);
+    UnitScan scan = scan_unit(unit.command, depth, context, inputs);
     drop_agreeing_layouts(scan);
     return Json(scan);
   });
@@ -149,7 +153,8 @@ Project ProjectScanner::scan(const std::vector<DatabaseEntry>& entries,
   const std::vector<std::size_t> order = longest_first(project);
   const std::size_t cuda_count = std::ranges::count(project, true, &ProjectUnit::is_cuda);
   run_jobs(cuda_count, context_.jobs, "CUDA files", [&](std::size_t job) {
-    project[order[job]].scan = compile_cuda(project[order[job]], ScanDepth::layouts);
+    project[order[job]].scan =
+        compile_cuda(project[order[job]], ScanDepth::layouts, context_.families);
   });
 
   std::set<std::string> crossing;
@@ -177,13 +182,15 @@ Project ProjectScanner::scan(const std::vector<DatabaseEntry>& entries,
 }
 
 const UnitScan& ProjectScanner::rescan(const ProjectUnit& unit, std::vector<std::string> arguments,
-                                       ScanDepth depth) {
+                                       ScanDepth depth, Families families) {
   ProjectUnit varied{unit.command, unit.target, unit.is_cuda, unit.through_nvcc};
   varied.command.arguments = std::move(arguments);
-  const auto [known, is_new] = variations_.try_emplace(dump_json({varied.command, depth}));
+  const auto [known, is_new] = variations_.try_emplace(
+      dump_json({varied.command, depth, families.layouts, families.kernels}));
   if (is_new) {
     HostFile file(varied.command, varied.dialect(), context_);
-    known->second = unit.is_cuda ? compile_cuda(varied, depth) : compile_host(varied, file);
+    known->second =
+        unit.is_cuda ? compile_cuda(varied, depth, families) : compile_host(varied, file);
   }
   return known->second;
 }

@@ -22,13 +22,14 @@ class ProjectScanner {
 
   // The unit with other arguments.
   const UnitScan& rescan(const ProjectUnit& unit, std::vector<std::string> arguments,
-                         ScanDepth depth = ScanDepth::layouts);
+                         ScanDepth depth = ScanDepth::layouts,
+                         Families families = {.kernels = false});
 
   // Whether the unit stops compiling with `assertion` after it, and for that reason.
   bool fails_assertion(const ProjectUnit& unit, const std::string& assertion) const;
 
  private:
-  UnitScan compile_cuda(const ProjectUnit& unit, ScanDepth depth) const;
+  UnitScan compile_cuda(const ProjectUnit& unit, ScanDepth depth, Families families) const;
   UnitScan compile_host(const ProjectUnit& unit, HostFile& file) const;
   // Returns the class names.
   std::string survey_host(ProjectUnit& unit, HostFile& file) const;

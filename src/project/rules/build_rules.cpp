@@ -109,28 +109,12 @@ void add_string_abi_finding(const Units& units, Findings& findings) {
   findings.add(std::move(finding));
 }
 
-Finding host_only_kernel_finding(const ProjectUnit& unit, const std::string& kernel) {
-  Finding finding{Rule::kKernelWithoutDeviceCode, Severity::warning, kernel};
-  finding.location = {display_path(unit.command.file)};
-  finding.message = fmt::format(
-      "only the host pass instantiates {}, so launching it fails with \"invalid device function\"",
-      kernel);
-  finding.fixes = {
-      {"Keep the launch, and the types of its arguments, independent of __CUDA_ARCH__."}};
-  return finding;
-}
-
 }  // namespace
 
 void judge_build(const Project& project, Findings& findings) {
   for (const auto& [target, units] : units_by_target(project)) {
     add_architecture_findings(units, findings);
     add_string_abi_finding(units, findings);
-  }
-  for (const ProjectUnit& unit : project) {
-    for (const std::string& kernel : unit.scan.host_only_kernels) {
-      findings.add(host_only_kernel_finding(unit, kernel));
-    }
   }
 }
 

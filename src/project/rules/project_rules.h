@@ -15,6 +15,9 @@ void note_hazards(const Project& project, Findings& findings);
 // Faults of the build as a whole: architectures, the string ABI, kernels without device code.
 void judge_build(const Project& project, Findings& findings);
 
+// The findings about kernels and launches that need no further compile.
+void judge_kernels(const Project& project, Findings& findings);
+
 // What compiled files left uncompared. Returns why nvcc's steps were not replayed, if so.
 std::optional<std::string> report_gaps(const Project& project, Findings& findings);
 

@@ -1,0 +1,16 @@
+#include "compile/kernel_json.h"
+
+#include "util/json_fields.h"
+
+namespace cuda_doctor {
+
+CUDA_DOCTOR_JSON_FIELDS(DeviceNeed, symbol, kernel, use, archs, is_variable)
+CUDA_DOCTOR_JSON_FIELDS(HollowKernel, symbol, location, empty_on, traps_on, works_on, guard)
+CUDA_DOCTOR_JSON_FIELDS(HostCall, callee, caller, kernel, call, kernel_location, is_constexpr)
+CUDA_DOCTOR_JSON_FIELDS(MissingFeature, arch, complaint, needed_arch, kernel, location)
+CUDA_DOCTOR_JSON_FIELDS(CodeFacts, is_relocatable, definitions, kernel_templates, needs,
+                        hollow_kernels, host_calls, missing_features)
+
+CUDA_DOCTOR_JSON_FIELDS(KernelFacts, code, launched)
+
+}  // namespace cuda_doctor

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "finding/finding.h"
+
+namespace cuda_doctor {
+
+// A function or variable that device code uses and its own file does not define.
+struct DeviceNeed {
+  std::string symbol;
+  std::string kernel;  // one that reaches it; empty for a variable that only the host names
+  Location use;
+  std::vector<std::string> archs;
+  bool is_variable = false;
+};
+
+// A kernel that does nothing, or only fails, on some architectures.
+struct HollowKernel {
+  std::string symbol;
+  Location location;
+  std::vector<std::string> empty_on;
+  std::vector<std::string> traps_on;
+  std::vector<std::string> works_on;
+  Location guard;  // of a conditional on the architecture inside it, if it has one
+};
+
+// A call that nvcc dropped, because its target exists only on the host.
+struct HostCall {
+  std::string callee;
+  std::string caller;
+  std::string kernel;
+  Location call;
+  Location kernel_location;
+  bool is_constexpr = false;
+};
+
+// What ptxas refused, as the architecture lacks it.
+struct MissingFeature {
+  std::string arch;
+  std::string complaint;
+  std::string needed_arch;  // empty if ptxas names none
+  std::string kernel;
+  Location location;
+};
+
+// Of the device code of one file, over all of its architectures.
+struct CodeFacts {
+  bool is_relocatable = false;
+  std::vector<std::string> definitions;  // sorted symbols that another file's device code may use
+  std::vector<std::string> kernel_templates;  // sorted symbols of the instances that it has
+  std::vector<DeviceNeed> needs;
+  std::vector<HollowKernel> hollow_kernels;
+  std::vector<HostCall> host_calls;
+  std::vector<MissingFeature> missing_features;
+};
+
+}  // namespace cuda_doctor
