@@ -33,7 +33,8 @@ std::string without_quotes(std::string_view quoted) {
 
 class ModuleReader {
  public:
-  explicit ModuleReader(std::string_view text) : scanner_(text) {}
+  ModuleReader(std::string_view text, Parameters parameters)
+      : scanner_(text), parameters_(parameters) {}
 
   Module read() && {
     while (!scanner_.at_end()) {
@@ -120,6 +121,10 @@ class ModuleReader {
   }
 
   bool read_parameters(std::vector<Variable>& parameters) {
+    if (parameters_ == Parameters::skipped && scanner_.peek() == "(") {
+      scanner_.skip_parentheses();
+      return true;
+    }
     if (!scanner_.accept("(") || scanner_.accept(")")) return true;
     do {
       if (!read_variables(scanner_, true, parameters)) return false;
@@ -155,8 +160,7 @@ class ModuleReader {
   bool read_function(bool is_kernel, Linkage linkage) {
     Function function{.is_kernel = is_kernel, .linkage = linkage};
     if (scanner_.accept(".attribute")) {
-      while (!scanner_.at_end() && scanner_.take() != ")") {
-      }
+      scanner_.skip_parentheses();
       scanner_.accept(")");
     }
     if (!read_parameters(function.results) || !scanner_.at_word()) return false;
@@ -180,6 +184,7 @@ class ModuleReader {
   }
 
   Scanner scanner_;
+  Parameters parameters_;
   Module module_;
 };
 
@@ -190,9 +195,9 @@ const Function* Module::function_named(std::string_view name) const {
   return found == function_indexes.end() ? nullptr : &functions[found->second];
 }
 
-Module read_module(std::string_view text) {
+Module read_module(std::string_view text, Parameters parameters) {
   if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
-  return ModuleReader(text).read();
+  return ModuleReader(text, parameters).read();
 }
 
 }  // namespace cuda_doctor::ptx

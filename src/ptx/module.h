@@ -51,7 +51,9 @@ struct Module {
   const Function* function_named(std::string_view name) const;
 };
 
+enum class Parameters : std::uint8_t { read, skipped };
+
 // Takes any text. Bodies are only skipped over, so this is about as fast as a search.
-Module read_module(std::string_view text);
+Module read_module(std::string_view text, Parameters parameters = Parameters::read);
 
 }  // namespace cuda_doctor::ptx

@@ -6,7 +6,7 @@
 namespace cuda_doctor::binaries {
 
 ImageContent read_ptx(std::string_view text) {
-  const ptx::Module module = ptx::read_module(text);
+  const ptx::Module module = ptx::read_module(text, ptx::Parameters::skipped);
   if (!module.version || module.target.sm == 0) {
     throw Error("corrupt: its PTX has no .version and .target");
   }

@@ -111,6 +111,15 @@ std::optional<std::string_view> Scanner::take_braces() {
   return depth == 0 ? std::optional(taken) : std::nullopt;
 }
 
+void Scanner::skip_parentheses() {
+  // Only a comment could hide the real end.
+  const std::size_t end = text_.find(')', next_);
+  if (end != std::string_view::npos && !contains(text_.substr(next_, end - next_), "/"))
+    next_ = end;
+  while (!at_end() && take() != ")") {
+  }
+}
+
 std::optional<std::int64_t> integer_of(std::string_view word) {
   if (word.empty() || word[0] < '0' || word[0] > '9') return std::nullopt;
   if (word.ends_with('U')) word.remove_suffix(1);

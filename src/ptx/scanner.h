@@ -27,6 +27,9 @@ class Scanner {
   // both braces. Nothing if the text ends first.
   std::optional<std::string_view> take_braces();
 
+  // At a "(": takes everything up to the next ")".
+  void skip_parentheses();
+
  private:
   void advance();
   std::size_t end_of_comment(std::size_t start) const;

@@ -148,7 +148,7 @@ TEST_CASE("sizes past the limits are refused before anything is unpacked") {
 TEST_CASE("PTX kernels are definitions, not declarations, comments or functions") {
   const ImageContent content = read_ptx(
       "// \xff\r\n.version 8.8\r\n.target sm_90a, debug\r\n// .entry comment(\r\n"
-      ".extern .entry declared(\r\n.visible .func helper(\r\n.entry local(\r\n"
+      ".extern .entry declared();\r\n.visible .func helper(){}\r\n.entry local(/*)*/){}\r\n"
       ".weak .entry\tshared\r\n{\r\n");
   CHECK(content.kernels == std::vector<std::string>{"local", "shared"});
   CHECK(content.arch.number() == "90a");

@@ -8,7 +8,7 @@
 namespace cuda_doctor::lockstep {
 
 // One Trial. Branches and calls are in run_control.cpp, values and memory in run_data.cpp, barriers
-// and warp operations in run_meetings.cpp.
+// and warp operations in run_meetings.cpp, and what shuffles read in run_shuffles.cpp.
 class BlockRun {
  public:
   BlockRun(Notebook& notebook, const Trial& trial);

@@ -52,7 +52,10 @@ void Meetings::show_skipped(const Debt& debt, const ThreadSet& skippers, Assumpt
 Meetings::Payment Meetings::pay(const Ledger& ledger, const Debt& debt, Spot spot,
                                 const ThreadSet& threads, const ThreadSet& payers) {
   const ThreadSet in_company = payers & companions(threads & debt.arrived, debt.channel);
-  if (in_company.any() && debt.spot == spot) return Payment::fine;  // they are only a round behind
+  if (in_company.any() && debt.spot == spot) {
+    verdicts_.leave_undecided(spot);  // they are a round behind, and may yet catch up
+    return Payment::fine;
+  }
   const Doubt doubt = in_the_way(ledger, debt.channel);
   if (doubt.spread != Spread::block) {
     verdicts_.leave_undecided(spot, doubt.inputs);
@@ -232,6 +235,8 @@ void Meetings::exit(Ledger& ledger, const ThreadSet& threads) {
       show_skipped(debt, never & debt.worked, debt.assumed_for_work);
     } else if ((never & debt.rejoined).any() && !sees_all_work_) {
       verdicts_.ask_for_everything(debt.spot);
+    } else if (never.any() && notebook_.is_tangled(debt.parting)) {
+      verdicts_.leave_undecided(debt.spot);
     }
     debt.missing = debt.missing - threads;
   }

@@ -29,6 +29,13 @@ std::set<Site> Notebook::all_sites() const {
   return sites;
 }
 
+bool Notebook::is_tangled(Spot branch) const {
+  if (branch == kNone) return false;
+  const auto [entry, is_new] = tangled_.try_emplace(&operation_at(branch));
+  if (is_new) entry->second = ways_share_work(*spots_[branch].routine, operation_at(branch));
+  return entry->second;
+}
+
 std::vector<Location> Notebook::places_of(Spot spot) const {
   std::vector<Location> places;
   for (; spot != kNone; spot = spots_[spot].call) {

@@ -36,6 +36,9 @@ class Notebook {
   Site site_of(Spot spot) const;
   std::set<Site> all_sites() const;
 
+  // Whether the two ways of a branch do the same work before their join, each on its own.
+  bool is_tangled(Spot branch) const;
+
   // In the user's files, innermost first. None for kNone.
   std::vector<Location> places_of(Spot spot) const;
   std::optional<Location> place_of(Spot spot) const;
@@ -57,6 +60,7 @@ class Notebook {
   std::vector<Entry> spots_;
   std::map<std::pair<Spot, const Operation*>, Spot> numbers_;
   std::vector<ArgumentValue> arguments_;
+  mutable std::map<const Operation*, bool> tangled_;
 };
 
 }  // namespace cuda_doctor::lockstep

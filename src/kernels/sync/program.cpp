@@ -197,7 +197,7 @@ void Program::read(Routine& routine) {
   }
   for (Operation& operation : routine.operations) {
     operation.is_users =
-        operation.place == kNone ? module_.files.empty() : is_users[operation.place];
+        module_.files.empty() || (operation.place != kNone && is_users[operation.place]);
   }
 }
 

@@ -51,7 +51,7 @@ bool is_early_return(ptx::Graph& graph, int branch, int way_out, int loop_end,
   const std::vector<bool> on_way_out = ptx::reachable_from(graph, {way_out});
   const std::vector<int> both = graph[branch];
   std::erase(graph[branch], way_out);
-  const std::vector<bool> otherwise = ptx::reachable_from(graph, {branch});
+  const std::vector<bool> otherwise = ptx::reachable_from(graph, {0});
   graph[branch] = both;
   return std::ranges::none_of(working, [&](int block) {
     return on_way_out[block] && (otherwise[block] || (loop_end != kNone && block > loop_end));
@@ -61,23 +61,27 @@ bool is_early_return(ptx::Graph& graph, int branch, int way_out, int loop_end,
 void find_leaving_ways(Routine& routine) {
   ptx::Graph graph = graph_of(routine);
   const ptx::Graph backward = ptx::reversed(graph);
+  const std::vector<int> working = blocks_with(routine, kWrites);
+  const std::vector<bool> works = ptx::reachable_from(backward, working);
   const std::vector<bool> meets = ptx::reachable_from(backward, blocks_with(routine, kMeets));
   const std::vector<bool> returns =
       ptx::reachable_from(backward, {static_cast<int>(graph.size()) - 1});
-  const std::vector<int> working = blocks_with(routine, kWrites);
+  const std::vector<int> joins = ptx::post_dominators(graph);
   const std::vector<int> ends = loop_ends(graph);
   for (int index = 0; index < std::ssize(graph); ++index) {
     Block& block = routine.blocks[index];
     block.is_in_loop = ends[index] != kNone;
     if (block.taken == kNone) continue;
-    for (const auto& [way, other] :
-         {std::pair(block.next, block.taken), std::pair(block.taken, block.next)}) {
-      if (meets[way]) continue;
-      if (returns[way] ? routine.function->is_kernel && meets[other] &&
-                             is_early_return(graph, index, way, ends[index], working)
-                       : returns[other] || meets[other]) {
-        block.leaving = way;
-      }
+    const auto leaves = [&](int way, int other) {
+      if (meets[way]) return false;
+      if (!returns[way]) return returns[other] || meets[other];
+      if (!routine.function->is_kernel || (!returns[other] && !meets[other])) return false;
+      return (joins[index] == kNone || meets[other] || !works[joins[index]]) &&
+             is_early_return(graph, index, way, ends[index], working);
+    };
+    const bool next_leaves = leaves(block.next, block.taken);
+    if (next_leaves != leaves(block.taken, block.next)) {
+      block.leaving = next_leaves ? block.next : block.taken;
     }
   }
 }
@@ -122,6 +126,19 @@ int Routine::object_at(int slot, std::int64_t offset) const {
   const auto after =
       std::ranges::upper_bound(objects, std::pair(slot, std::max<std::int64_t>(offset, 0)));
   return static_cast<int>(after - objects.begin()) - 1;
+}
+
+bool ways_share_work(const Routine& routine, const Operation& branch) {
+  const auto end = static_cast<int>(&branch - routine.operations.data()) + 1;
+  const auto block = std::ranges::find(routine.blocks, end, &Block::end);
+  ptx::Graph graph = graph_of(routine);
+  graph[block - routine.blocks.begin()].clear();
+  if (block->join != kNone) graph[block->join].clear();
+  const std::vector<bool> on_one = ptx::reachable_from(graph, {block->next});
+  const std::vector<bool> on_other = ptx::reachable_from(graph, {block->taken});
+  return std::ranges::any_of(blocks_with(routine, kWrites | kMeets), [&](int index) {
+    return index != block->join && on_one[index] && on_other[index];
+  });
 }
 
 bool cut_dead_ends(Routine& routine) {

@@ -89,6 +89,9 @@ struct Routine {
 // Sets `join`, `leaving`, `is_in_loop` and `controllers`, once the effects of callees are known.
 void find_joins(Routine& routine);
 
+// Whether some block that writes lies on both ways from a branch to its join.
+bool ways_share_work(const Routine& routine, const Operation& branch);
+
 // Cuts blocks short at calls that never return, and returns whether the last can still be reached.
 bool cut_dead_ends(Routine& routine);
 

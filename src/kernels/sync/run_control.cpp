@@ -196,6 +196,7 @@ int BlockRun::follow_leaving(const Block& block, int until, Split split, State& 
   const int staying = block.leaving == block.next ? block.taken : block.next;
   State left = state;
   run_inside(split, block.leaving, kNone, left);
+  if (!block.is_in_loop || left.is_void) verdicts_.note_guard(split.doubt.inputs);
   if (left.is_void) return staying;
   doubt_exit(state.ledger, state.threads, split.doubt);
   if (!block.is_in_loop) return staying;

@@ -42,7 +42,7 @@ struct Splits {
   Assumptions assumptions() const {
     Assumptions all;
     for (const Split& split : open) {
-      if (!split.is_known) all.add({{split.spot}, split.doubt.inputs});
+      if (!split.is_known) all.branches[split.spot] |= split.doubt.inputs;
     }
     return all;
   }

@@ -2,13 +2,6 @@
 
 namespace cuda_doctor::lockstep {
 
-void Assumptions::add(const Assumptions& more) {
-  inputs |= more.inputs;
-  for (const Spot branch : more.branches) {
-    if (std::ranges::find(branches, branch) == branches.end()) branches.push_back(branch);
-  }
-}
-
 void Ledger::lose_count(bool of_warps) {
   is_lost[of_warps ? 1 : 0] = true;
   std::erase_if(debts, [&](const Debt& debt) { return debt.channel.is_of_warp() == of_warps; });

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <map>
 #include <string_view>
 #include <vector>
 
@@ -22,10 +23,11 @@ struct Channel {
 
 // The unknown conditions that a point of the run lies behind.
 struct Assumptions {
-  std::vector<Spot> branches;
-  Inputs inputs = 0;
+  std::map<Spot, Inputs> branches;
 
-  void add(const Assumptions& more);
+  void add(const Assumptions& more) {
+    for (const auto& [branch, inputs] : more.branches) branches[branch] |= inputs;
+  }
 };
 
 // A meeting that some threads have yet to come to. They may still do so on their side of a branch,

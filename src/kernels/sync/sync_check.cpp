@@ -14,7 +14,6 @@ constexpr std::int64_t kStepsForRun = 2'000'000;
 constexpr std::int64_t kStepsForKernel = 6'000'000;
 
 constexpr std::int64_t kMostBlocksRun = 16;
-constexpr std::size_t kMostArgumentsTried = 3;
 constexpr std::size_t kMostInputSets = 6;
 
 // 0 for a size that no launch can have.
@@ -29,6 +28,13 @@ std::int64_t volume_of(const ptx::Dim3& size, std::int64_t limit) {
 bool is_same_mistake(const SyncFault& a, const SyncFault& b) {
   return a.is_of_warp() == b.is_of_warp() &&
          (a.place == b.place || (a.condition && a.condition == b.condition));
+}
+
+// `if (i >= n) return;` before a warp's reduction is right for every n that fills whole warps, and
+// hosts pad their data to that. A made-up n that cuts a warp shows nothing about such code.
+bool needs_real_arguments(const SyncFault& fault) {
+  return fault.kind == SyncFault::Kind::lane_read && !fault.is_past_block() &&
+         !fault.is_outside_mask();
 }
 
 struct Result {
@@ -92,6 +98,7 @@ class Inquiry {
       fault.premises.conditions = conditions;
       fault.block = trial.launch.block.value_or(ptx::Dim3());
       fault.block_index = trial.block_index;
+      if (!premises.arguments.empty() && needs_real_arguments(fault)) continue;
       result.faulty.insert(notebook_.site_of(shown.spot));
       result.add(std::move(fault));
     }

@@ -75,6 +75,9 @@ struct SyncFault {
   SyncPremises premises;
 
   bool is_of_warp() const { return kind == Kind::lanes_missing || kind == Kind::lane_read; }
+  // Of `other_thread`.
+  bool is_past_block() const { return other_thread >= block.x * block.y * block.z; }
+  bool is_outside_mask() const { return (mask >> other_thread % 32 & 1) == 0; }
 };
 
 // Of the places in the user's code that a kernel reaches. A call into the toolkit is one place.

@@ -53,14 +53,6 @@ std::string times_text(std::int64_t times) {
   return times == 1 ? "once" : times == 2 ? "twice" : fmt::format("{} times", times);
 }
 
-bool is_past_block(const SyncFault& fault) {
-  return fault.other_thread >= fault.block.x * fault.block.y * fault.block.z;
-}
-
-bool is_outside_mask(const SyncFault& fault) {
-  return (fault.mask >> fault.other_thread % kLanesOfWarp & 1) == 0;
-}
-
 std::string what_happens(const SyncFault& fault) {
   const std::string one = thread_text(fault.thread, fault.block);
   const std::string other = thread_text(fault.other_thread, fault.block);
@@ -87,9 +79,9 @@ std::string what_happens(const SyncFault& fault) {
       return fmt::format(
           "{} takes a value by {} from lane {}, which {}, and the result is stored at {}", one,
           name, fault.other_thread % kLanesOfWarp,
-          is_past_block(fault)     ? "the block does not have"
-          : is_outside_mask(fault) ? fmt::format("the mask {:#010x} leaves out", fault.mask)
-                                   : "does not take part",
+          fault.is_past_block()     ? "the block does not have"
+          : fault.is_outside_mask() ? fmt::format("the mask {:#010x} leaves out", fault.mask)
+                                    : "does not take part",
           place_text(fault.other_place));
   }
   return "";
@@ -135,12 +127,12 @@ std::string advice_for(const SyncFault& fault) {
              "mask "
              "from __ballot_sync(0xffffffff, condition) before the branch";
     case FaultKind::lane_read:
-      return is_past_block(fault) ? "Make the block a multiple of 32 threads, or use the value "
-                                    "only where the lane that "
-                                    "it comes from exists"
-                                  : "Keep every lane in the shuffle and give the idle ones a "
-                                    "neutral value, or use the "
-                                    "value only where the lane that it comes from takes part";
+      return fault.is_past_block() ? "Make the block a multiple of 32 threads, or use the value "
+                                     "only where the lane that "
+                                     "it comes from exists"
+                                   : "Keep every lane in the shuffle and give the idle ones a "
+                                     "neutral value, or use the "
+                                     "value only where the lane that it comes from takes part";
   }
   return "";
 }
@@ -151,7 +143,7 @@ Json triple(const ptx::Dim3& size) {
 
 Json evidence_of(const SyncFault& fault, const std::optional<Location>& launch) {
   Json threads = Json::array({triple(thread_index(fault.thread, fault.block))});
-  if (!is_past_block(fault))
+  if (!fault.is_past_block())
     threads.push_back(triple(thread_index(fault.other_thread, fault.block)));
   Json evidence{
       {"operation", fault.operation}, {"block", triple(fault.block)}, {"threads", threads}};
@@ -175,11 +167,12 @@ std::vector<std::string> details_of(const SyncFault& fault, const std::optional<
   if (fault.condition) add("parted at", place_text(fault.condition));
   for (const Location& call : fault.calls) add("called from", place_text(call));
   if (launch) add("launched at", place_text(launch));
-  std::string block = size_text(fault.block) + " threads";
+  std::string block = size_text(fault.block);
   if (const std::optional<ptx::Dim3>& index = fault.block_index) {
     block += ", blockIdx " + index_text(*index, index->y != 0, index->z != 0);
   }
-  add("block", fault.premises.block_size ? block + " (the launch's size is not known)" : block);
+  add("block size",
+      fault.premises.block_size ? block + " (the launch's size is not known)" : block);
   return lines;
 }
 

@@ -7,6 +7,8 @@
 
 namespace cuda_doctor::lockstep {
 
+inline constexpr std::size_t kMostArgumentsTried = 3;
+
 // One run of one block. What is not given is unknown.
 struct Trial {
   SyncLaunch launch;

@@ -24,8 +24,19 @@ void Verdicts::show(SyncFault fault, Spot spot, Spot parting, const Assumptions&
                     int unless_paid) {
   // The toolkit's own kernels are launched by code that knows what they need.
   if (!notebook_.site_of(spot).operation->is_users) return leave_undecided(spot);
-  if (assumed.inputs == kBlockIndex) want(kBlockIndex);
-  for (const Spot branch : assumed.branches) {
+  Inputs inputs = 0;
+  bool are_related = false;
+  for (const auto& [branch, own] : assumed.branches) {
+    are_related = are_related || (own & (inputs | guards_)) != 0;
+    inputs |= own;
+  }
+  // Conditions on one input may exclude each other. Values that meet them all settle that.
+  if (are_related && (inputs & kData) == 0 &&
+      notebook_.arguments_in(inputs).size() <= kMostArgumentsTried) {
+    return leave_undecided(spot, inputs);
+  }
+  if (inputs == kBlockIndex) want(kBlockIndex);
+  for (const auto& [branch, own] : assumed.branches) {
     const Location place = notebook_.place_of(branch).value_or(Location());
     std::vector<Location>& conditions = fault.premises.conditions;
     if (std::ranges::count(conditions, place) == 0) conditions.push_back(place);

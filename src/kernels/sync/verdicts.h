@@ -20,6 +20,8 @@ class Verdicts {
   // A fault with `unless_paid` is dropped if that debt is paid or lost sight of.
   void show(SyncFault fault, Spot spot, Spot parting, const Assumptions& assumed,
             int unless_paid = 0);
+  // The run goes on only for those values of `inputs` with which threads do not return.
+  void note_guard(Inputs inputs) { guards_ |= inputs; }
   void note_paid(int debt) { paid_.insert(debt); }
 
   void count_arrivals(Spot spot, const ThreadSet& threads, bool is_exact);
@@ -45,6 +47,7 @@ class Verdicts {
   Outcome outcome_;
   std::vector<Candidate> candidates_;
   std::set<int> paid_;
+  Inputs guards_ = 0;
   std::map<Spot, Arrivals> arrivals_;
 };
 
