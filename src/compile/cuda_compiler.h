@@ -11,6 +11,12 @@
 
 namespace cuda_doctor {
 
+struct DeviceLinkage {
+  bool is_relocatable = false;
+  bool hides_template_stubs = false;
+  std::set<std::string> unbound_externs;  // variables that got a definition of this file's own
+};
+
 // The stages of compiling one CUDA file that a scan needs, in the order in which it asks for them.
 // Each throws as Workspace::run does.
 class CudaCompiler {
@@ -33,6 +39,9 @@ class CudaCompiler {
   virtual HostObject compile_host(const std::string& declarations) = 0;
   // Unoptimised, and with line information. The front ends must have run `with_ptx`.
   virtual std::string device_ptx(std::size_t arch) = 0;
+  virtual DeviceLinkage linkage() const = 0;
+  // The symbols of the host's functions that device code calls, by the place of the call.
+  virtual std::map<Location, std::set<std::string>> host_callees(std::size_t arch) = 0;
   // What ptxas -v prints for the optimised code of `kernels`, or of all. It costs as a build does.
   virtual std::string assemble(std::size_t arch, const Words& kernels) = 0;
   // The PTX of the file with `code` after it.

@@ -2,11 +2,12 @@
 
 #include <deque>
 
+#include "compile/code_scan.h"
 #include "ptx/module.h"
 
 namespace cuda_doctor {
 
-void scan_kernels(CudaCompiler& compiler, SourcesRead& /*read*/, UnitScan& scan) {
+void scan_kernels(CudaCompiler& compiler, SourcesRead& read, UnitScan& scan) {
   std::deque<std::string> texts;
   std::vector<ptx::Module> modules;
   for (std::size_t arch = 0; arch < scan.archs.size(); ++arch) {
@@ -14,6 +15,7 @@ void scan_kernels(CudaCompiler& compiler, SourcesRead& /*read*/, UnitScan& scan)
     if (!modules.back().is_whole)
       scan.gaps.push_back({"the kernels for " + scan.archs[arch], "their PTX was not understood"});
   }
+  scan.kernel_facts.code = scan_device_code(compiler, modules, read, scan);
 }
 
 }  // namespace cuda_doctor

@@ -143,6 +143,13 @@ bool is_tegra(int sm) {
   return sm == 53 || sm == 62 || sm == 72 || sm == 87 || sm == 101 || sm == 110;
 }
 
+bool names_capability_query(std::string_view text) {
+  static const RE2 kQuery(
+      "DeviceProperties|DeviceGetAttribute|ComputeCapability|FuncGetAttribute|(Ptx|Sm)Version",
+      RE2::Latin1);
+  return RE2::PartialMatch(text, kQuery);
+}
+
 Release cuda_for_ptx(Release ptx) {
   if (ptx.major < 7) return {10, std::max(0, ptx.minor - 3)};
   // CUDA 12.6 kept the PTX of 12.5, so the minor versions are one apart from there to 12.9.

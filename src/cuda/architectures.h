@@ -53,6 +53,9 @@ bool ptx_compiles_for(Arch image, int sm);
 // NVIDIA promises these chips only the cubins that were built for exactly them.
 bool is_tegra(int sm);
 
+// Whether source text or a symbol names a way to ask which GPU a program runs on.
+bool names_capability_query(std::string_view text);
+
 // The oldest CUDA whose driver reads this version of PTX.
 Release cuda_for_ptx(Release ptx);
 

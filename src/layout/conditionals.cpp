@@ -97,7 +97,7 @@ std::set<int> lines_of_definition(const std::string& text, const DefinitionSite&
   std::set<int> lines;
   if (end == tokens.size()) return lines;
   for (int line = definition.location.line; line <= tokens[end].line; ++line) lines.insert(line);
-  for (++at; at < end && !definition.is_closure; ++at) {
+  for (++at; at < end && !definition.is_closure && !definition.is_function; ++at) {
     const Token& before = tokens[at - 1];
     if (tokens[at] != "{" || (before != ")" && before != "const" && before != "noexcept")) continue;
     const std::size_t close = closing_bracket(tokens, at);
@@ -126,13 +126,15 @@ class ConditionalSearch {
     for (const ConditionalBlock& block : source.blocks) {
       const int first = source.lines[block.first].number;
       std::optional<Directive> cause = cause_of(path, source, block);
-      if (cause && own_lines.contains(first) && shapes_members(source, block, definition))
+      if (cause && own_lines.contains(first) &&
+          (definition.is_function || shapes_members(source, block, definition)))
         return cause;
       if (cause && first < definition.location.line &&
           source.lines[block.last].number > definition.location.line) {
         enclosing = cause;
       }
     }
+    if (definition.is_function) return enclosing;
     for (const SourceLine& line : source.lines) {
       if (!own_lines.contains(line.number) || !line.directive.empty()) continue;
       const bool declares_function = contains(line.text, ")") &&

@@ -24,6 +24,7 @@ struct DefinitionSite {
   Location location;
   std::set<std::string> members;
   bool is_closure = false;
+  bool is_function = false;  // then any conditional in its body counts, and no name that it uses
 };
 
 // Gives the conditional on one of `macros`, or on a macro that depends on them, that changes a

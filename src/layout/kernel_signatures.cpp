@@ -1,11 +1,13 @@
 #include "layout/kernel_signatures.h"
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 #include <set>
 
 #include "layout/captures.h"
 #include "layout/host_questions.h"
+#include "layout/type_key.h"
 #include "layout/type_names.h"
 #include "util/text.h"
 
@@ -25,6 +27,30 @@ std::string signature_key(const TypeGraph& graph, const std::vector<TypeUse>& pa
     }
   }
   return key;
+}
+
+// `ns::fill<int, 4>` in one form for both sides; empty if its arguments are more than plain names
+// and numbers, which the host's compiler and the demangler may spell apart.
+std::string plain_instance(std::string name, const Enumerators& enumerators) {
+  static const RE2 kPlain(R"([\w:]+<(?:[\w:, *-]|\([\w: ]+\)-?\d)*>)", RE2::Latin1);
+  name = replace_all(name, "(anonymous namespace)::", "");
+  if (!RE2::FullMatch(name, kPlain) || contains(name, "_INTERNAL_") ||
+      contains(name, "_GLOBAL__N") || contains(name, "__nv_dl"))
+    return "";
+  return canonical_type(name, enumerators);
+}
+
+// The instances that device code has of each template, or none if any is not plain.
+std::map<std::string, std::set<std::string>> plain_instances(const Stub& stub) {
+  static const RE2 kInstance(R"(void (.*?>)\(.*)", RE2::Latin1);
+  std::map<std::string, std::set<std::string>> instances;
+  for (const Registration& kernel : stub.kernels) {
+    std::string name;
+    if (RE2::FullMatch(demangle(kernel.device_name), kInstance, &name))
+      instances[simple_name(name)].insert(plain_instance(name, {}));
+  }
+  std::erase_if(instances, [](const auto& entry) { return entry.second.contains(""); });
+  return instances;
 }
 
 }  // namespace
@@ -48,8 +74,18 @@ KernelSignatures match_kernel_signatures(const HostTypes& host, const Stub& stub
                                signature_key(host.graph, root->second, true),
                            kernel.device_name);
   }
+  const auto instances = plain_instances(stub);
   for (const FunctionType& launch : host.launched_templates) {
-    if (compiled.contains(signature_key(host.graph, launch.parameters, false))) continue;
+    if (compiled.contains(signature_key(host.graph, launch.parameters, false))) {
+      // Instances with the same parameters can still differ in a number.
+      const auto known =
+          launch.in_own_file ? instances.find(simple_name(launch.name)) : instances.end();
+      const std::string instance =
+          known == instances.end() ? "" : plain_instance(launch.name, host.enumerators);
+      if (!instance.empty() && !known->second.contains(instance))
+        signatures.host_only.push_back(function_label(launch.name));
+      continue;
+    }
     const std::string key =
         simple_name(launch.name) + signature_key(host.graph, launch.parameters, true);
     if (never_launched.count(key) == 1) {

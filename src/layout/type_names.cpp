@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <re2/re2.h>
 
+#include "binary/symbol_names.h"
 #include "util/hash.h"
 #include "util/text.h"
 
@@ -59,14 +60,8 @@ bool is_library_name(std::string_view qualified_name, bool in_own_file) {
 }
 
 std::string function_label(const std::string& symbol) {
-  std::string name = replace_all(demangle(symbol), kAnonymousScope, "");
-  if (name.starts_with("void ")) name.erase(0, 5);
+  std::string name = binaries::function_name(symbol);
   const std::size_t arguments = name.find('<');
-  int depth = 0;
-  for (std::size_t at = 0; at < name.size(); ++at) {
-    depth += static_cast<int>(name[at] == '<') - static_cast<int>(name[at] == '>');
-    if (name[at] == '(' && depth == 0) name.resize(at);
-  }
   constexpr std::size_t kLongest = 100;
   if (name.size() > kLongest && arguments < name.size()) name = name.substr(0, arguments) + "<...>";
   return abbreviate(name, 2 * kLongest);

@@ -2,6 +2,7 @@
 
 #include "project/command_secrets.h"
 #include "project/gather/build_faults.h"
+#include "project/gather/code_trials.h"
 #include "project/gather/selection.h"
 #include "project/gather/trials.h"
 #include "project/gather/used_toolchain.h"
@@ -27,6 +28,12 @@ ProjectResult check_project(const ProjectRequest& request, const CheckContext& c
   report_build_faults(project, scanner, findings);
   report_layouts(request, project, scanner, findings);
   if (context.families.kernels) judge_kernels(project, findings);
+  const bool is_whole = request.files.empty() && project.size() == selection.entries.size();
+  const Extent extent = split && split->count > 1 ? Extent::one_shard
+                        : is_whole                ? Extent::whole
+                                                  : Extent::some_files;
+  report_code_findings(code_findings(project, extent), scanner, findings);
+  report_code_findings(link_findings(project, extent), scanner, findings);
   judge_build(project, findings);
   report_misspelt_macros(project, scanner, findings);
   note_hazards(project, findings);

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "compile/unit_json.h"
+#include "layout/type_names.h"
 #include "project/shard_origin.h"
 #include "report/sources.h"
 #include "util/json_fields.h"
@@ -135,6 +136,20 @@ std::map<std::string, std::string> paths_on_this_machine(const std::vector<Repor
   return paths;
 }
 
+// Release 0.1.0 stored neither field, and went by the names.
+void add_library_fields(Json& facts) {
+  const auto is_library = [](const std::string& name) { return is_library_name(name, false); };
+  for (Json& record : facts["records"]) record.emplace("is_library", is_library(record.at("name")));
+  for (Json& unit : facts["units"]) {
+    for (Json& type : unit["scan"]["types"]) {
+      const Words path = type.value("path", Words());
+      type.emplace("is_library", is_library(type.at("name")));
+      type.emplace("is_own_parameter",
+                   path.size() == 2 && !is_library(path[0].substr(path[0].find(' ') + 1)));
+    }
+  }
+}
+
 ShardFacts restored_facts(const Shard& shard, const std::map<std::string, std::string>& paths) {
   static const RE2 kKey(R"((<path [0-9a-f]+>))", RE2::Latin1);
   Json facts = shard.facts;
@@ -143,6 +158,7 @@ ShardFacts restored_facts(const Shard& shard, const std::map<std::string, std::s
     replace_matches(text, kKey, [&](const std::string& key) { return paths.at(key); });
   });
   if (!facts.contains("units")) return {};
+  add_library_fields(facts);
   edit_arguments(facts, [&](Json& argument) {
     if (argument.is_number()) argument = shard.texts.at(argument.get<std::size_t>());
   });

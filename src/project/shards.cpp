@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "project/rules/code_rules.h"
 #include "project/rules/layout_findings.h"
 #include "project/rules/project_rules.h"
 #include "project/run.h"
@@ -39,6 +40,10 @@ void judge_shards_together(const std::vector<Report>& shards, Report& merged) {
   Findings findings;
   judge_build(project, findings);
   judge_kernels(project, findings);
+  const Extent extent = merged.not_checked.empty() ? Extent::whole : Extent::some_files;
+  for (const auto judge : {code_findings, link_findings}) {
+    for (CodeFinding& found : judge(project, extent)) findings.add(std::move(found.finding));
+  }
   for (const SideDifference& difference : side_differences(project)) {
     findings.add(side_difference_finding(difference, {}));
   }

@@ -141,7 +141,7 @@ constexpr OptionSpec kNvccOptions[] = {
     {"-use-local-env", "--use-local-env"},
     {"-use_fast_math", "--use_fast_math"},
     {"-V", "--version"},
-    {"-w", "--disable-warnings"},
+    {"-w", "--disable-warnings", Takes::nothing, kNotForScan},
     {"-Wdefault-stream-launch", "--Wdefault-stream-launch"},
     {"-Wext-lambda-captures-this", "--Wext-lambda-captures-this"},
     {"-Wmissing-launch-bounds", "--Wmissing-launch-bounds"},

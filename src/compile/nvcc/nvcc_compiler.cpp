@@ -2,6 +2,9 @@
 
 #include <utility>
 
+#include <re2/re2.h>
+
+#include "compile/nvcc/undeclared_calls.h"
 #include "toolchain/scan_flags.h"
 
 namespace cuda_doctor {
@@ -32,6 +35,30 @@ DeviceSide NvccCompiler::device_side(std::size_t arch) {
                   parse_stub(read_file(files.stub))};
   read_.paths.mark_own(side.lowered.graph);
   return side;
+}
+
+DeviceLinkage NvccCompiler::linkage() const {
+  static const RE2 kUnbound(
+      R"(extern declaration of the entity (\S+) is treated as a static definition)", RE2::Latin1);
+  DeviceLinkage linkage;
+  for (const NvccStep& step : plan_.steps.steps) {
+    if (std::ranges::count(step.arguments, "-D__CUDACC_RDC__") > 0) linkage.is_relocatable = true;
+    if (std::ranges::count(step.arguments, "--static-host-stub") > 0)
+      linkage.hides_template_stubs = true;
+  }
+
+  re2::StringPiece rest(warnings_);
+  for (std::string name; RE2::FindAndConsume(&rest, kUnbound, &name);)
+    linkage.unbound_externs.insert(name);
+  return linkage;
+}
+
+std::map<Location, std::set<std::string>> NvccCompiler::host_callees(std::size_t arch) {
+  std::map<Location, std::set<std::string>> callees;
+  for (const auto& [place, name] : undeclared_calls(read_file(devices_.at(arch).lowered))) {
+    callees[{read_.paths.real(place.file), place.line}].insert(name);
+  }
+  return callees;
 }
 
 std::string NvccCompiler::assemble(std::size_t arch, const Words& kernels) {

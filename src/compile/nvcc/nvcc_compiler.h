@@ -26,6 +26,8 @@ class NvccCompiler : public CudaCompiler {
   Words run_front_ends(bool with_host, bool with_ptx) final;
   DeviceSide device_side(std::size_t arch) final;
   std::string device_ptx(std::size_t arch) final { return read_file(devices_.at(arch).ptx); }
+  DeviceLinkage linkage() const final;
+  std::map<Location, std::set<std::string>> host_callees(std::size_t arch) final;
   std::string assemble(std::size_t arch, const Words& kernels) final;
   std::vector<LambdaSite> lambda_sites() final;
   HostObject compile_host(const std::string& declarations) final;
@@ -52,6 +54,7 @@ class NvccCompiler : public CudaCompiler {
   Workspace& workspace_;
   SourcesRead& read_;
   std::vector<DeviceFiles> devices_;
+  std::string warnings_;  // of the front ends
 
  private:
   std::map<std::size_t, fs::path> optimised_;

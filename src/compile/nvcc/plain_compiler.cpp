@@ -20,9 +20,9 @@ class PlainCompiler : public NvccCompiler {
   std::string preprocess_all(bool /*with_host*/) override {
     read_.inputs.repeatable = false;
 
-    nvcc(plan_.invocation,
-         {"-x", "cu", "-c", plan_.file, "-lineinfo", "-Xcicc=-O0", "-Xptxas=-O0", "--keep",
-          "--keep-dir", workspace_.path(), "-o", workspace_ / "whole.o"});
+    warnings_ = nvcc(plan_.invocation,
+                     {"-x", "cu", "-c", plan_.file, "-lineinfo", "-Xcicc=-O0", "-Xptxas=-O0",
+                      "--keep", "--keep-dir", workspace_.path(), "-o", workspace_ / "whole.o"});
     for (const NvccStep* step : plan_.steps.of_kind(NvccStep::Kind::preprocess)) {
       for (const Option& option : parse_options(Dialect::host, step->arguments)) {
         if (option.is(kHeaderFolder)) read_.paths.add_search_folder(option.value, true);
@@ -88,9 +88,9 @@ class PlainCompiler : public NvccCompiler {
     return output;
   }
 
-  void nvcc(const Invocation& invocation, Words more) const {
+  std::string nvcc(const Invocation& invocation, Words more) const {
     std::ranges::transform(more, more.begin(), path_for_nvcc);
-    workspace_.run_compiler(invocation.arguments(more));
+    return workspace_.run_compiler(invocation.arguments(more));
   }
 
   std::vector<fs::path> kept_files(std::string_view suffix) const {

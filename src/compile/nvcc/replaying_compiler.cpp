@@ -55,7 +55,7 @@ class ReplayingCompiler : public NvccCompiler {
   }
 
   std::vector<DeviceFiles> make_device_files(bool with_host, bool with_ptx) override {
-    if (with_host) workspace_.run(host_step_.arguments);
+    if (with_host) warnings_ += workspace_.run(host_step_.arguments);
     std::vector<DeviceFiles> files;
     for (const NvccStep* step : device_steps_) {
       std::vector<std::string> arguments = step->arguments;
@@ -65,7 +65,7 @@ class ReplayingCompiler : public NvccCompiler {
       arguments.emplace_back(can_skip_code_generation() && !with_ptx ? "--device-syntax-only"
                                                                      : "-O0");
       if (with_ptx) arguments.emplace_back("-generate-line-info");
-      workspace_.run(arguments);
+      warnings_ += workspace_.run(arguments);
       files.push_back({arch_named(step->value_of("-arch")),
                        step->value_of("--gen_device_file_name"), step->value_of("--stub_file_name"),
                        step->value_of("-o")});

@@ -10,9 +10,9 @@ namespace cuda_doctor {
 // A function or variable that device code uses and its own file does not define.
 struct DeviceNeed {
   std::string symbol;
-  std::string kernel;  // one that reaches it; empty for a variable that only the host names
+  std::string root;  // a kernel that reaches it, or a function that other files may call
   Location use;
-  std::vector<std::string> archs;
+  bool from_kernel = false;
   bool is_variable = false;
 };
 
@@ -23,17 +23,15 @@ struct HollowKernel {
   std::vector<std::string> empty_on;
   std::vector<std::string> traps_on;
   std::vector<std::string> works_on;
-  Location guard;  // of a conditional on the architecture inside it, if it has one
+  Location guard;  // a conditional on the architecture that empties it, if one was found
 };
 
 // A call that nvcc dropped, because its target exists only on the host.
 struct HostCall {
   std::string callee;
-  std::string caller;
   std::string kernel;
-  Location call;
+  Location call;  // or the nearest place in the project's files
   Location kernel_location;
-  bool is_constexpr = false;
 };
 
 // What ptxas refused, as the architecture lacks it.
@@ -48,7 +46,8 @@ struct MissingFeature {
 // Of the device code of one file, over all of its architectures.
 struct CodeFacts {
   bool is_relocatable = false;
-  std::vector<std::string> definitions;  // sorted symbols that another file's device code may use
+  bool hides_template_stubs = false;     // the host's functions for kernel templates are static
+  std::vector<std::string> definitions;  // sorted symbols of device functions and variables
   std::vector<std::string> kernel_templates;  // sorted symbols of the instances that it has
   std::vector<DeviceNeed> needs;
   std::vector<HollowKernel> hollow_kernels;

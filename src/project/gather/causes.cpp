@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <functional>
 
+#include "compile/source_texts.h"
 #include "util/error.h"
 #include "util/text.h"
 
@@ -41,16 +42,6 @@ DefinitionSite site_of_definition(const Location& location, const Layout& left,
   return site;
 }
 
-SourceTexts read_sources(const std::vector<std::string>& paths) {
-  SourceTexts texts;
-  for (const std::string& path : paths) {
-    std::error_code missing;
-    const fs::path file = fs::canonical(path, missing);
-    if (!missing) texts[file] = read_file(file);
-  }
-  return texts;
-}
-
 std::optional<Directive> open_pragma_in_one(const SourceTexts& sources, const ProjectUnit& unit,
                                             const ProjectUnit& other) {
   const SourceTexts shared = read_sources(other.scan.sources);
@@ -69,9 +60,8 @@ std::optional<Directive> open_pragma_in_one(const SourceTexts& sources, const Pr
 const CauseFinder::Directives& CauseFinder::directives_of(const ProjectUnit& unit) {
   const auto [known, is_new] = directives_.try_emplace({&unit, nullptr});
   if (is_new) {
-    known->second.conditional = conditional_finder(
-        read_sources(unit.scan.sources),
-        {"__CUDA_ARCH__", "__CUDA_ARCH_SPECIFIC__", "__CUDA_ARCH_FAMILY_SPECIFIC__"});
+    known->second.conditional =
+        conditional_finder(read_sources(unit.scan.sources), architecture_macros());
   }
   return known->second;
 }
