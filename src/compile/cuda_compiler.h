@@ -6,6 +6,7 @@
 
 #include "compile/host_facts.h"
 #include "compile/preprocessed.h"
+#include "kernels/launch/launch_facts.h"
 #include "layout/captures.h"
 #include "layout/host_questions.h"
 
@@ -43,7 +44,15 @@ class CudaCompiler {
   // The symbols of the host's functions that device code calls, by the place of the call.
   virtual std::map<Location, std::set<std::string>> host_callees(std::size_t arch) = 0;
   // What ptxas -v prints for the optimised code of `kernels`, or of all. It costs as a build does.
-  virtual std::string assemble(std::size_t arch, const Words& kernels) = 0;
+  std::string assemble(std::size_t arch, const Words& kernels) {
+    return assemble_with({}, arch, kernels);
+  }
+  virtual std::string assemble_with(const Words& flags, std::size_t arch, const Words& kernels) = 0;
+  // If not, the build's kernels use other registers than assemble() says.
+  virtual bool optimises_device_code() const = 0;
+  // Compiles the host code again if the project's own part of it launches. Code that is refused
+  // then, or that clang builds, is not read. Needs the front ends `with_host` and `with_ptx`.
+  virtual HostLaunches host_launches(HostHabits& habits) = 0;
   // The PTX of the file with `code` after it.
   virtual std::string compile_appended(std::size_t arch, const std::string& code) = 0;
 };

@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include "compile/host_facts.h"
+#include "compile/host_habits.h"
 #include "compile/module_map.h"
 #include "compile/nvcc/nvcc_compiler.h"
 #include "exec/file_states.h"
@@ -87,6 +88,7 @@ const UnitScan& HostFile::preprocessed() {
     text_ = preprocess(workspace, arguments, dialect_ == Dialect::host, output, read);
     scan.sources.assign(read.own_files.begin(), read.own_files.end());
     scan.names_capability_query = read.names_capability_query;
+    scan.kernel_facts.launches.habits = habits_in(text_, read.paths, false);
     scan.unread_macros = unread_macros(invocation_.macros(), read);
   }));
 }

@@ -3,6 +3,7 @@
 #include <deque>
 
 #include "compile/code_scan.h"
+#include "compile/launch_scan.h"
 #include "ptx/module.h"
 
 namespace cuda_doctor {
@@ -16,6 +17,7 @@ void scan_kernels(CudaCompiler& compiler, SourcesRead& read, UnitScan& scan) {
       scan.gaps.push_back({"the kernels for " + scan.archs[arch], "their PTX was not understood"});
   }
   scan.kernel_facts.code = scan_device_code(compiler, modules, read, scan);
+  scan_launches(compiler, modules, read, scan);
 }
 
 }  // namespace cuda_doctor

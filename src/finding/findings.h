@@ -19,6 +19,10 @@ struct Summary {
   Count files;
   Count kernels;
   Count types;
+  Count launches_decided;
+  Count launches_undecided;
+  Count barriers_decided;
+  Count barriers_undecided;
   Count toolchains;
   Count probe_builds;
   Count lines;

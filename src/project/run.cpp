@@ -6,6 +6,7 @@
 #include "project/gather/selection.h"
 #include "project/gather/trials.h"
 #include "project/gather/used_toolchain.h"
+#include "project/rules/launch_rules.h"
 #include "project/rules/project_rules.h"
 #include "project/shard_facts.h"
 
@@ -34,6 +35,10 @@ ProjectResult check_project(const ProjectRequest& request, const CheckContext& c
                                                   : Extent::some_files;
   report_code_findings(code_findings(project, extent), scanner, findings);
   report_code_findings(link_findings(project, extent), scanner, findings);
+  if (context.families.kernels) {
+    judge_launches(project, extent, findings);
+    findings.counts.add(launch_summary(project));
+  }
   judge_build(project, findings);
   report_misspelt_macros(project, scanner, findings);
   note_hazards(project, findings);

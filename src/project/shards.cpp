@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "project/rules/code_rules.h"
+#include "project/rules/launch_rules.h"
 #include "project/rules/layout_findings.h"
 #include "project/rules/project_rules.h"
 #include "project/run.h"
@@ -44,6 +45,7 @@ void judge_shards_together(const std::vector<Report>& shards, Report& merged) {
   for (const auto judge : {code_findings, link_findings}) {
     for (CodeFinding& found : judge(project, extent)) findings.add(std::move(found.finding));
   }
+  judge_launches(project, extent, findings);
   for (const SideDifference& difference : side_differences(project)) {
     findings.add(side_difference_finding(difference, {}));
   }

@@ -23,6 +23,20 @@ std::string singular_of(std::string noun) {
   return noun;
 }
 
+// " Decided 5 of 6 launches and 1 of 1 barrier."
+std::string decisions_of(const Summary& summary) {
+  std::vector<std::string> shares;
+  const auto add = [&](Summary::Count decided, Summary::Count undecided, std::string_view one,
+                       std::string_view many) {
+    const std::uint64_t all = decided.value_or(0) + undecided.value_or(0);
+    if (all == 0) return;
+    shares.push_back(fmt::format("{} of {} {}", decided.value_or(0), all, all == 1 ? one : many));
+  };
+  add(summary.launches_decided, summary.launches_undecided, "launch", "launches");
+  add(summary.barriers_decided, summary.barriers_undecided, "barrier", "barriers");
+  return shares.empty() ? "" : fmt::format(" Decided {}.", fmt::join(shares, " and "));
+}
+
 std::string severity_counts(const Report& report) {
   std::vector<std::string> counts;
   for (const Severity severity : {Severity::error, Severity::warning, Severity::note}) {
@@ -79,12 +93,14 @@ std::string coverage_of(const Report& report) {
   std::vector<std::string> counts;
   const Json summary = report.summary;
   for (const auto& count : summary.items()) {
-    if (!count.value().is_number()) continue;
+    if (!count.value().is_number() || count.key().ends_with("decided")) continue;
     const std::string noun = spaced_key(count.key());
     counts.push_back(dump_json(count.value()) + " " +
                      (count.value() == 1 ? singular_of(noun) : noun));
   }
-  return counts.empty() ? "" : fmt::format("Checked {}.", fmt::join(counts, ", "));
+  return counts.empty()
+             ? ""
+             : fmt::format("Checked {}.{}", fmt::join(counts, ", "), decisions_of(report.summary));
 }
 
 std::string place_of(const Location& location) {

@@ -4,7 +4,10 @@
 
 #include <re2/re2.h>
 
+#include "compile/host_habits.h"
+#include "compile/nvcc/launch_markers.h"
 #include "compile/nvcc/undeclared_calls.h"
+#include "kernels/launch/dump_reader.h"
 #include "toolchain/scan_flags.h"
 
 namespace cuda_doctor {
@@ -24,6 +27,7 @@ NvccSteps dry_run(Words arguments, const Workspace& workspace, Inputs& inputs) {
 
 Words NvccCompiler::run_front_ends(bool with_host, bool with_ptx) {
   devices_ = make_device_files(with_host, with_ptx);
+  if (with_host && with_ptx) host_stub_ = read_file(host_source().replace_extension(".stub.c"));
   Words archs;
   for (const DeviceFiles& device : devices_) archs.push_back(device.arch.real_name());
   return archs;
@@ -61,7 +65,8 @@ std::map<Location, std::set<std::string>> NvccCompiler::host_callees(std::size_t
   return callees;
 }
 
-std::string NvccCompiler::assemble(std::size_t arch, const Words& kernels) {
+std::string NvccCompiler::assemble_with(const Words& flags, std::size_t arch,
+                                        const Words& kernels) {
   if (!optimised_.contains(arch)) optimised_[arch] = make_optimised_ptx(arch);
   workspace_.set_variables({{"PATH", plan_.steps.variables.at("PATH")}});
   read_.inputs.files.insert(workspace_.located("ptxas"));
@@ -75,7 +80,31 @@ std::string NvccCompiler::assemble(std::size_t arch, const Words& kernels) {
   arguments.insert(arguments.end(), {"-arch=" + devices_.at(arch).arch.real_name(), "-v",
                                      optimised_[arch], "-o", workspace_ / "assembled.cubin"});
   for (const std::string& kernel : kernels) arguments.insert(arguments.end(), {"-e", kernel});
+  arguments.insert(arguments.end(), flags.begin(), flags.end());
   return workspace_.run(arguments);
+}
+
+bool NvccCompiler::optimises_device_code() const {
+  return std::ranges::count(plan_.invocation.macros(), "__CUDACC_DEBUG__") == 0;
+}
+
+HostLaunches NvccCompiler::host_launches(HostHabits& habits) {
+  const std::string source = read_file(host_source());
+  MarkedSource marked = mark_launches(source, host_stub_, read_.paths);
+  HostLaunches host;
+  if (!marked.text.empty() && !read_.is_clang) {
+    const fs::path dump = workspace_ / "launches.dump";
+    write_file(workspace_ / "launches.cpp", marked.text);
+    try {
+      run_host_compiler(workspace_ / "launches.cpp", launch_dump_flags(dump));
+      if (fs::exists(dump)) host = read_launch_dump(read_file(dump));
+    } catch (const Rejection&) {
+      host.is_read = false;
+    }
+  }
+  host.sites = std::move(marked.sites);
+  habits = habits_in(source, read_.paths, host.is_read);
+  return host;
 }
 
 std::vector<LambdaSite> NvccCompiler::lambda_sites() {

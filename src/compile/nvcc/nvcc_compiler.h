@@ -28,7 +28,9 @@ class NvccCompiler : public CudaCompiler {
   std::string device_ptx(std::size_t arch) final { return read_file(devices_.at(arch).ptx); }
   DeviceLinkage linkage() const final;
   std::map<Location, std::set<std::string>> host_callees(std::size_t arch) final;
-  std::string assemble(std::size_t arch, const Words& kernels) final;
+  std::string assemble_with(const Words& flags, std::size_t arch, const Words& kernels) final;
+  bool optimises_device_code() const final;
+  HostLaunches host_launches(HostHabits& habits) final;
   std::vector<LambdaSite> lambda_sites() final;
   HostObject compile_host(const std::string& declarations) final;
 
@@ -46,6 +48,8 @@ class NvccCompiler : public CudaCompiler {
   virtual fs::path host_source() const = 0;
   // Compiles that with `stub` in place of nvcc's own.
   virtual fs::path make_host_object(const std::string& stub) = 0;
+  // Compiles `source` as the host code is compiled, and with `flags`.
+  virtual void run_host_compiler(const fs::path& source, const Words& flags) = 0;
 
   // As the build would make it, but with line information.
   virtual fs::path make_optimised_ptx(std::size_t arch) = 0;
@@ -58,6 +62,7 @@ class NvccCompiler : public CudaCompiler {
 
  private:
   std::map<std::size_t, fs::path> optimised_;
+  std::string host_stub_;  // as nvcc wrote it
 };
 
 // Starts nvcc's steps itself, so that each front end runs once and no machine code is made.

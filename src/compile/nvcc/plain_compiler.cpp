@@ -57,14 +57,16 @@ class PlainCompiler : public NvccCompiler {
 
   fs::path make_host_object(const std::string& stub) override {
     write_file(fs::path(host_source()).replace_extension(".stub.c"), stub);
+    run_host_compiler(host_source(), type_information_flags(read_.is_clang));
+    return workspace_ / "host.o";
+  }
+
+  void run_host_compiler(const fs::path& source, const Words& flags) override {
     Invocation invocation = plan_.invocation;
     // The host code has been through the preprocessor once.
     invocation.remove(kPreprocessor);
-    for (const std::string& flag : type_information_flags(read_.is_clang)) {
-      invocation.add_for_host(flag);
-    }
-    nvcc(invocation, {"-c", host_source(), "-o", workspace_ / "host.o"});
-    return workspace_ / "host.o";
+    for (const std::string& flag : flags) invocation.add_for_host(flag);
+    nvcc(invocation, {"-c", source, "-o", workspace_ / "host.o"});
   }
 
   fs::path make_optimised_ptx(std::size_t arch) override {

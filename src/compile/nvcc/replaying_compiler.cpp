@@ -77,10 +77,15 @@ class ReplayingCompiler : public NvccCompiler {
 
   fs::path make_host_object(const std::string& stub) override {
     write_file(workspace_ / host_step_.value_of("--stub_file_name"), stub);
-    std::vector<std::string> arguments = host_compile_.arguments;
-    append_arguments(arguments, type_information_flags(read_.is_clang));
-    workspace_.run(arguments);
+    run_host_compiler(host_source(), type_information_flags(read_.is_clang));
     return host_compile_.value_of("-o");
+  }
+
+  void run_host_compiler(const fs::path& source, const Words& flags) override {
+    Words arguments = host_compile_.arguments;
+    std::ranges::replace(arguments, host_source().string(), source.string());
+    append_arguments(arguments, flags);
+    workspace_.run(arguments);
   }
 
   fs::path make_optimised_ptx(std::size_t arch) override {

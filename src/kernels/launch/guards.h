@@ -1,0 +1,17 @@
+#pragma once
+
+#include "kernels/launch/data_flow.h"
+
+namespace cuda_doctor::gimple {
+
+// Whether this function of the runtime or the driver tells what a GPU or a kernel can do.
+bool is_device_query(std::string_view name);
+
+// Those, and the file's functions that call one, directly or not.
+std::set<std::string_view> device_queries(const Symbols& symbols);
+
+// For each block of the function.
+std::vector<LaunchGuards> guards_of_blocks(const Function& function, const DataFlow& flow,
+                                           const std::set<std::string_view>& queries);
+
+}  // namespace cuda_doctor::gimple
