@@ -79,6 +79,7 @@ class LaunchScan {
       note_failure("its launches", error);
       facts_.habits = {true, true, true, true};
     }
+    facts_.stands_alone = host_.stands_alone;
     if (host_.is_read) scan_.kernel_facts.launched = launched_kernels(host_);
     for (const HostLaunch& launch : host_.launches) {
       if (launch.site >= 0 && launch.site < std::ssize(host_.sites) &&

@@ -97,7 +97,16 @@ template <class C, class... A> cudaError $launch_ex(int, const C*, const void*, 
 }
 )";
 
+// Seen through, an allocator no longer makes gcc forget the other members of the class it fills.
 constexpr std::string_view kStubMarkers = R"(
+extern "C" void* $memory() __attribute__((nothrow, leaf));
+#define $allocator(name, ...) \
+  extern "C" inline cudaError name(void** p, __VA_ARGS__) { return *p = $memory(), $status(); }
+$allocator(cudaMalloc, size_t)
+$allocator(cudaMallocHost, size_t)
+$allocator(cudaMallocManaged, size_t, unsigned)
+$allocator(cudaHostAlloc, size_t, unsigned)
+$allocator(cudaMallocAsync, size_t, CUstream_st*)
 #undef __cudaLaunchPrologue
 #undef __cudaSetupArg
 #undef __cudaSetupArgSimple

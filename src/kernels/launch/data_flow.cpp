@@ -38,6 +38,13 @@ bool cannot_register(std::string_view callee) {
 
 }  // namespace
 
+std::string_view kernel_marked_in(std::string_view body) {
+  const std::size_t marker = body.find(kKernelMarker);
+  if (marker == std::string_view::npos || contains(body, "\"@launch")) return "";
+  body.remove_prefix(marker + kKernelMarker.size());
+  return body.substr(0, body.find('"'));
+}
+
 DataFlow::DataFlow(const Function& function, const Symbols& symbols)
     : function_(function), symbols_(symbols) {
   const std::set<std::string_view> variables(function.variables.begin(), function.variables.end());
@@ -93,18 +100,24 @@ std::set<std::string_view> DataFlow::spread(std::set<std::string_view> names) co
   return names;
 }
 
+void DataFlow::trace_vector(std::string_view elements, std::vector<Origin>& origins) const {
+  std::set<std::string_view> seen;
+  std::vector<Origin> blocks;
+  if (!trace(elements, seen, blocks) || blocks.empty()) {
+    const Statement* load = definition_of(elements);
+    const bool is_loaded = load != nullptr && load->kind == Statement::Kind::assignment;
+    blocks = {{HostMemory::vector, is_loaded ? base_of(load->text) : Base{elements, true}}};
+  }
+  for (const Origin& block : blocks) origins.push_back({HostMemory::vector, block.holder});
+}
+
 bool DataFlow::trace_call(const Statement& call, std::vector<Origin>& origins) const {
   static const RE2 kNew(R"(_Zn[wa]m(St11align_val_t)?(RKSt9nothrow_t)?)");
   static const RE2 kMalloc("(__builtin_)?([mcv]alloc|realloc|aligned_alloc|memalign|strdup)");
   const auto callee = symbols_.find(call.text);
   if (callee != symbols_.end() && callee->second.is_defined) return false;
   if (call.text == kVectorMarker && call.operands.size() == 1) {
-    const std::string_view elements = original_of(call.operands[0]);
-    const Statement* source = definition_of(elements);
-    const bool is_new = source != nullptr && source->kind == Statement::Kind::call;
-    const bool is_loaded = source != nullptr && source->kind == Statement::Kind::assignment;
-    origins.push_back(
-        {HostMemory::vector, is_loaded ? base_of(source->text) : Base{elements, !is_new}});
+    trace_vector(original_of(call.operands[0]), origins);
   } else if (is_match(call.text, kNew)) {
     origins.push_back({HostMemory::from_new, {call.result}});
   } else if (is_match(call.text, kMalloc)) {
@@ -152,15 +165,33 @@ bool DataFlow::trace(std::string_view operand, std::set<std::string_view>& seen,
 }
 
 bool DataFlow::escapes(const Origin& origin) const {
-  if (origin.holder.is_pointer) return true;
-  const std::set<std::string_view> holders = spread({origin.holder.name});
+  if (origin.holder.is_pointer || symbols_.contains(origin.holder.name)) return true;
+  // What a variable on the stack holds may go anywhere; only its address matters.
+  const bool is_variable = origin.memory == HostMemory::stack && !definitions_.contains(origin.holder.name);
+  const auto takes_address = [&](std::string_view expression) {
+    return expression.starts_with('&') && base_of(expression.substr(1)).name == origin.holder.name;
+  };
+  std::set<std::string_view> holders;
+  if (!is_variable) holders.insert(origin.holder.name);
+  for (const std::vector<Statement>& block : function_.blocks) {
+    for (const Statement& statement : block) {
+      if (takes_address(without_cast(statement.text)) || std::ranges::any_of(statement.operands, takes_address)) {
+        holders.insert(base_of(statement.result).name);
+      }
+    }
+  }
+  holders.erase("");
+  holders = spread(std::move(holders));
   const auto is_held = [&](std::string_view expression) {
-    return std::ranges::any_of(names_in(expression),
+    return takes_address(expression) ||
+           std::ranges::any_of(names_in(expression),
                                [&](std::string_view name) { return holders.contains(name); });
   };
   const auto lets_out = [&](const Statement& statement) {
     if (statement.kind == Statement::Kind::call) {
-      return !cannot_register(statement.text) && std::ranges::any_of(statement.operands, is_held);
+      const auto callee = symbols_.find(original_of(statement.text));
+      const bool is_kernel = callee != symbols_.end() && !kernel_marked_in(callee->second.body).empty();
+      return !is_kernel && !cannot_register(statement.text) && std::ranges::any_of(statement.operands, is_held);
     }
     const bool is_store =
         statement.kind == Statement::Kind::assignment && base_of(statement.result).is_pointer;

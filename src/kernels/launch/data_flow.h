@@ -10,6 +10,10 @@ namespace cuda_doctor::gimple {
 
 // Stands around the elements of a std::vector that has the standard allocator.
 inline constexpr std::string_view kVectorMarker = "__cuda_doctor_vector";
+inline constexpr std::string_view kKernelMarker = "@kernel ";
+
+// The device's symbol if this is the body of the host's function for a kernel, or else nothing.
+std::string_view kernel_marked_in(std::string_view body);
 
 // Where the values of one function come from and where they go.
 class DataFlow {
@@ -38,6 +42,7 @@ class DataFlow {
 
   bool trace(std::string_view operand, std::set<std::string_view>& seen,
              std::vector<Origin>& origins) const;
+  void trace_vector(std::string_view elements, std::vector<Origin>& origins) const;
   bool trace_call(const Statement& call, std::vector<Origin>& origins) const;
   bool escapes(const Origin& origin) const;
 

@@ -1,5 +1,7 @@
 #include "kernels/launch/dump_reader.h"
 
+#include <re2/re2.h>
+
 #include <algorithm>
 #include <deque>
 
@@ -10,12 +12,20 @@ namespace cuda_doctor {
 namespace gimple {
 namespace {
 
-constexpr std::string_view kKernelMarker = "@kernel ";
 constexpr std::int64_t kMaxDynamicSharedAttribute = 8;
 
 bool is_marker(const Statement& statement, std::string_view text, std::size_t least_inputs = 0) {
   return statement.kind == Statement::Kind::assembly && statement.text.starts_with(text) &&
          statement.operands.size() >= least_inputs;
+}
+
+// It has `main`, and of C++ functions it lacks only the standard library's and nvcc's.
+bool stands_alone(const Symbols& symbols) {
+  static const RE2 kProvided(R"(^([^_]|_[^Z]|_Z(N?K?S[a-z]|[nd][wal]|T|.*__(nv|gnu|cxx))))", RE2::Latin1);
+  return symbols.contains("main") && std::ranges::all_of(symbols, [](const auto& entry) {
+           const auto& [name, symbol] = entry;
+           return symbol.is_defined || RE2::PartialMatch({name.data(), name.size()}, kProvided);
+         });
 }
 
 struct ReadFunction {
@@ -45,7 +55,7 @@ class DumpReader {
   }
 
   HostLaunches read() {
-    HostLaunches found{.is_read = true};
+    HostLaunches found{.is_read = true, .stands_alone = stands_alone(symbols_)};
     for (const auto& [name, symbol] : symbols_) {
       if (contains(symbol.body, "\"@launch") || contains(symbol.body, "cudaFuncSetAttribute (")) {
         read_launches(name, found);
@@ -79,12 +89,7 @@ class DumpReader {
     if (symbol == symbols_.end() || !symbol->second.is_function) return "";
     // That call is all there is of an instance which only the host's pass makes.
     if (name.starts_with("cudaLaunchKernel")) return "";
-    if (!symbol->second.is_defined) return std::string(name);
-    const std::string_view body = symbol->second.body;
-    const std::size_t marker = body.find(kKernelMarker);
-    if (marker == std::string_view::npos || contains(body, "\"@launch")) return "";
-    const std::string_view rest = body.substr(marker + kKernelMarker.size());
-    return std::string(rest.substr(0, rest.find('"')));
+    return std::string(symbol->second.is_defined ? kernel_marked_in(symbol->second.body) : name);
   }
 
   // What any of the calls that lead to a function is guarded by.

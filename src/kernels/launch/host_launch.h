@@ -74,6 +74,7 @@ struct LaunchSite {
 struct HostLaunches {
   std::vector<LaunchSite> sites;
   bool is_read = false;  // if not, only `sites` are known
+  bool stands_alone = false;  // it needs no other C++ file to be a program
   std::vector<HostLaunch> launches;
   std::vector<SharedOptIn> opt_ins;
   std::set<std::string> addressed;  // kernels whose address is taken

@@ -34,9 +34,9 @@ class LaunchJudge {
   }
 
   // Nothing if the program may well be right.
-  std::optional<LaunchVerdict> verdict_on(const LaunchFault& fault) const {
-    if (fault.kind == LaunchFault::Kind::host_pointer) return on_pointer(fault.pointer);
-    if (fault.kind == LaunchFault::Kind::shared_without_opt_in) return on_opt_in(fault);
+  std::optional<LaunchVerdict> verdict_on(const LaunchFault& fault, bool stands_alone) const {
+    if (fault.kind == LaunchFault::Kind::host_pointer) return on_pointer(fault.pointer, stands_alone);
+    if (fault.kind == LaunchFault::Kind::shared_without_opt_in) return on_opt_in(fault, stands_alone);
     if (!fault.fits_other_gpu) return LaunchVerdict{};
     if (!habits_.asks_device) return LaunchVerdict{Severity::warning, "it runs only on other GPUs"};
     if (extent_ == Extent::one_shard) return std::nullopt;
@@ -45,25 +45,25 @@ class LaunchJudge {
   }
 
  private:
-  std::optional<LaunchVerdict> on_pointer(const HostPointer& pointer) const {
+  std::optional<LaunchVerdict> on_pointer(const HostPointer& pointer, bool stands_alone) const {
     if (pointer.memory == HostMemory::device_variable) return LaunchVerdict{};
     const bool is_new =
         pointer.memory == HostMemory::from_new || pointer.memory == HostMemory::vector;
     if ((is_new && habits_.replaces_new) || (pointer.escapes && habits_.registers_memory)) {
       return std::nullopt;
     }
-    if (!pointer.escapes || extent_ == Extent::whole) return LaunchVerdict{};
+    if (!pointer.escapes || stands_alone || extent_ == Extent::whole) return LaunchVerdict{};
     return LaunchVerdict{Severity::warning, "a file that was not checked registers that memory"};
   }
 
-  std::optional<LaunchVerdict> on_opt_in(const LaunchFault& fault) const {
+  std::optional<LaunchVerdict> on_opt_in(const LaunchFault& fault, bool stands_alone) const {
     const std::int64_t dynamic = fault.amount - fault.static_bytes;
     const auto covers_it = [&](const SharedOptIn& opt_in) {
       return opt_in.kernel == fault.symbol && opt_in.bytes.value_or(dynamic) >= dynamic;
     };
     if (!fault.is_public && !fault.is_addressed) return LaunchVerdict{};
     if (habits_.opts_in || std::ranges::any_of(opt_ins_, covers_it)) return std::nullopt;
-    if (extent_ == Extent::whole && !fault.is_addressed) return LaunchVerdict{};
+    if (stands_alone || (extent_ == Extent::whole && !fault.is_addressed)) return LaunchVerdict{};
     return LaunchVerdict{Severity::warning, "code that was not checked does"};
   }
 
@@ -94,8 +94,9 @@ void judge_faults(const Project& project, Extent extent, Findings& findings) {
   const LaunchJudge judge(project, extent);
   std::vector<FaultGroup> groups;
   for (const ProjectUnit& unit : project) {
-    for (const LaunchFault& fault : unit.scan.kernel_facts.launches.faults) {
-      const std::optional<LaunchVerdict> verdict = judge.verdict_on(fault);
+    const LaunchFacts& facts = unit.scan.kernel_facts.launches;
+    for (const LaunchFault& fault : facts.faults) {
+      const std::optional<LaunchVerdict> verdict = judge.verdict_on(fault, facts.stands_alone);
       if (!verdict) continue;
       const auto is_like = [&](const LaunchFault& other) { return is_one_fault(fault, other); };
       const auto group = std::ranges::find_if(groups, [&](const FaultGroup& known) {

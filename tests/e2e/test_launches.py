@@ -1,0 +1,101 @@
+"""Launches, many to a file. In tests/cases/launches, comments name the findings of their lines."""
+
+from __future__ import annotations
+
+import re
+import shutil
+
+from project_support import ONLY_SOURCES, ProjectTest, verdicts
+from support import ROOT, Json, problems
+
+CASES = ROOT / "tests" / "cases" / "launches"
+NVCC = "nvcc -std=c++17 --extended-lambda -c"
+TWO_GPUS = "-gencode=arch=compute_75,code=sm_75 -gencode=arch=compute_90,code=sm_90"
+
+BARRIER = """
+__global__ void guarded(int* out, int count) {
+  if (threadIdx.x < count) __syncthreads();
+  out[threadIdx.x] = 1;
+}
+"""
+
+
+class Launches(ProjectTest):
+    def prepare(self, name: str, flags: str = "-arch=sm_80", *more: str) -> None:
+        shutil.copytree(CASES, self.folder, dirs_exist_ok=True)
+        self.write_database(f"{NVCC} {flags} {name}", *more)
+
+    def assert_as_commented(self, name: str, report: Json) -> None:
+        wanted = {
+            number: match
+            for number, line in enumerate((CASES / name).read_text().splitlines(), 1)
+            if (match := re.search(r"; +// ([a-z-]+): (.*)", line))
+        }
+        found = sorted(problems(report), key=lambda finding: int(finding["location"]["line"]))
+        self.assertEqual(report["not_checked"], [])
+        self.assertEqual(
+            [(finding["location"]["line"], finding["rule"]) for finding in found],
+            [(number, match[1]) for number, match in wanted.items()],
+        )
+        for finding, match in zip(found, wanted.values()):
+            self.assertIn(match[2], finding["message"])
+
+    def test_sizes(self) -> None:
+        self.prepare("sizes.cu")
+        report = self.check_project(exit_code=1)
+        self.assert_as_commented("sizes.cu", report)
+        self.assertEqual(report["summary"]["launches_decided"], 17)
+        self.assertEqual(report["summary"]["launches_undecided"], 2)
+
+    def test_pointers_by_the_fast_path_and_by_plain_nvcc(self) -> None:
+        self.prepare("pointers.cu")
+        report = self.check_project(exit_code=1)
+        self.assert_as_commented("pointers.cu", report)
+        self.assertEqual(problems(self.check_project("--plain-nvcc")), problems(report))
+        member = next(f for f in problems(report) if f["subject"] == "writes_member")
+        self.assertRegex(member["details"][0], r"written at +pointers.cu:\d+ .*job.at\(")
+
+    def test_registers_and_shared_memory_for_each_architecture(self) -> None:
+        self.prepare("resources.cu", TWO_GPUS)
+        report = self.check_project(exit_code=1)
+        self.assert_as_commented("resources.cu", report)
+        by_kernel = {finding["subject"]: finding for finding in problems(report)}
+        self.assertEqual(by_kernel["only_on_hopper"]["severity"], "warning")
+        self.assertEqual(by_kernel["hungry"]["evidence"]["archs"], ["sm_75", "sm_90"])
+        verified = [fix["code"] for fix in by_kernel["hungry"]["fixes"] if fix["verified"]]
+        self.assertEqual(verified, ["-maxrregcount=64"])
+
+    def test_what_a_host_file_does_excuses_launches_also_in_another_shard(self) -> None:
+        self.prepare("excused.cu", "-arch=sm_80", "nvcc -c excuses.cpp")
+        self.assert_as_commented("excused.cu", self.check_project(exit_code=1))
+        for number in (1, 2):
+            shard = ("--shard", f"{number}/2", "--format", "json", "--output", f"{number}.json")
+            self.doctor("check", "-p", ".", *ONLY_SOURCES, *shard)
+        merged = self.report("report", "1.json", "2.json")
+        self.assert_as_commented("excused.cu", merged)
+        self.assertEqual(merged["summary"]["launches_decided"], 8)
+
+    def test_a_barrier_is_judged_with_the_arguments_of_each_launch(self) -> None:
+        launch = "void run(int* out) {{ guarded<<<1, 64>>>(out, {}); }}\n"
+        fine = self.check_source(BARRIER + launch.format(64), exit_code=0)
+        self.assertEqual((fine["findings"], fine["summary"]["barriers_decided"]), ([], 1))
+        (finding,) = self.check_source(BARRIER + launch.format(40), exit_code=1)["findings"]
+        self.assertEqual(finding["rule"], "divergent-barrier")
+        self.assertEqual(finding["location"], {"file": "case.cu", "line": 3})
+        self.assertIn("guarded<<<1, 64>>>(out, 40)", finding["details"][-1])
+
+    def test_host_code_that_cannot_be_marked_is_undecided_and_no_gap(self) -> None:
+        source = (
+            'extern "C" cudaError_t cudaMalloc(void**, size_t) { return cudaSuccess; }\n'
+            "__global__ void k(int* out) { *out = 1; }\n"
+            "void run(int* out) { k<<<1, 2048>>>(out); }\n"
+        )
+        report = self.check_source(source, exit_code=0)
+        self.assertEqual((verdicts(report), report["summary"]["launches_undecided"]), ([], 1))
+
+    def test_a_compiler_that_dies_on_the_launches_leaves_a_gap(self) -> None:
+        body = 'case "$*" in *launches.cpp*) kill -KILL $$;; esac\nexec g++ "$@"'
+        compiler = self.write_script("g++-dying", body)
+        source = BARRIER + "void run(int* out) { guarded<<<1, 64>>>(out, 64); }\n"
+        report = self.check_source(source, f"-ccbin={compiler}", exit_code=3)
+        self.assertIn("launches", report["not_checked"][0]["what"])
