@@ -29,7 +29,8 @@ CUDA_DOCTOR_JSON_FIELDS(LaunchFault, kind, symbol, kernel, launch, in_kernel, ar
 CUDA_DOCTOR_JSON_FIELDS(BarrierFault, kernel, launch, fault)
 CUDA_DOCTOR_JSON_FIELDS(HostHabits, opts_in, registers_memory, replaces_new, asks_device)
 CUDA_DOCTOR_JSON_FIELDS(SharedOptIn, kernel, bytes)
-CUDA_DOCTOR_JSON_FIELDS(LaunchFacts, habits, stands_alone, opt_ins, faults, barrier_faults, launches, barriers)
+CUDA_DOCTOR_JSON_FIELDS(LaunchFacts, habits, stands_alone, opt_ins, faults, barrier_faults,
+                        launches, barriers)
 
 CUDA_DOCTOR_JSON_FIELDS(KernelFacts, code, launches, launched)
 

@@ -84,18 +84,16 @@ class Launches(ProjectTest):
         self.assertEqual(finding["location"], {"file": "case.cu", "line": 3})
         self.assertIn("guarded<<<1, 64>>>(out, 40)", finding["details"][-1])
 
-    def test_host_code_that_cannot_be_marked_is_undecided_and_no_gap(self) -> None:
-        source = (
-            'extern "C" cudaError_t cudaMalloc(void**, size_t) { return cudaSuccess; }\n'
-            "__global__ void k(int* out) { *out = 1; }\n"
-            "void run(int* out) { k<<<1, 2048>>>(out); }\n"
-        )
-        report = self.check_source(source, exit_code=0)
+    def check_with_failing_compiler(self, failure: str, exit_code: int) -> Json:
+        body = f'case "$*" in *launches.cpp*) {failure};; esac\nexec g++ "$@"'
+        compiler = self.write_script("g++-failing", body)
+        source = BARRIER + "void run(int* out) { guarded<<<1, 64>>>(out, 64); }\n"
+        return self.check_source(source, f"-ccbin={compiler}", exit_code=exit_code)
+
+    def test_host_code_that_is_refused_with_markers_is_undecided_and_no_gap(self) -> None:
+        report = self.check_with_failing_compiler("echo 'a.cu:1: error: no'; exit 1", exit_code=0)
         self.assertEqual((verdicts(report), report["summary"]["launches_undecided"]), ([], 1))
 
     def test_a_compiler_that_dies_on_the_launches_leaves_a_gap(self) -> None:
-        body = 'case "$*" in *launches.cpp*) kill -KILL $$;; esac\nexec g++ "$@"'
-        compiler = self.write_script("g++-dying", body)
-        source = BARRIER + "void run(int* out) { guarded<<<1, 64>>>(out, 64); }\n"
-        report = self.check_source(source, f"-ccbin={compiler}", exit_code=3)
+        report = self.check_with_failing_compiler("kill -KILL $$", exit_code=3)
         self.assertIn("launches", report["not_checked"][0]["what"])

@@ -167,7 +167,8 @@ bool DataFlow::trace(std::string_view operand, std::set<std::string_view>& seen,
 bool DataFlow::escapes(const Origin& origin) const {
   if (origin.holder.is_pointer || symbols_.contains(origin.holder.name)) return true;
   // What a variable on the stack holds may go anywhere; only its address matters.
-  const bool is_variable = origin.memory == HostMemory::stack && !definitions_.contains(origin.holder.name);
+  const bool is_variable =
+      origin.memory == HostMemory::stack && !definitions_.contains(origin.holder.name);
   const auto takes_address = [&](std::string_view expression) {
     return expression.starts_with('&') && base_of(expression.substr(1)).name == origin.holder.name;
   };
@@ -175,7 +176,8 @@ bool DataFlow::escapes(const Origin& origin) const {
   if (!is_variable) holders.insert(origin.holder.name);
   for (const std::vector<Statement>& block : function_.blocks) {
     for (const Statement& statement : block) {
-      if (takes_address(without_cast(statement.text)) || std::ranges::any_of(statement.operands, takes_address)) {
+      if (takes_address(without_cast(statement.text)) ||
+          std::ranges::any_of(statement.operands, takes_address)) {
         holders.insert(base_of(statement.result).name);
       }
     }
@@ -190,8 +192,10 @@ bool DataFlow::escapes(const Origin& origin) const {
   const auto lets_out = [&](const Statement& statement) {
     if (statement.kind == Statement::Kind::call) {
       const auto callee = symbols_.find(original_of(statement.text));
-      const bool is_kernel = callee != symbols_.end() && !kernel_marked_in(callee->second.body).empty();
-      return !is_kernel && !cannot_register(statement.text) && std::ranges::any_of(statement.operands, is_held);
+      const bool is_kernel =
+          callee != symbols_.end() && !kernel_marked_in(callee->second.body).empty();
+      return !is_kernel && !cannot_register(statement.text) &&
+             std::ranges::any_of(statement.operands, is_held);
     }
     const bool is_store =
         statement.kind == Statement::Kind::assignment && base_of(statement.result).is_pointer;

@@ -21,7 +21,8 @@ bool is_marker(const Statement& statement, std::string_view text, std::size_t le
 
 // It has `main`, and of C++ functions it lacks only the standard library's and nvcc's.
 bool stands_alone(const Symbols& symbols) {
-  static const RE2 kProvided(R"(^([^_]|_[^Z]|_Z(N?K?S[a-z]|[nd][wal]|T|.*__(nv|gnu|cxx))))", RE2::Latin1);
+  static const RE2 kProvided(R"(^([^_]|_[^Z]|_Z(N?K?S[a-z]|[nd][wal]|T|.*__(nv|gnu|cxx))))",
+                             RE2::Latin1);
   return symbols.contains("main") && std::ranges::all_of(symbols, [](const auto& entry) {
            const auto& [name, symbol] = entry;
            return symbol.is_defined || RE2::PartialMatch({name.data(), name.size()}, kProvided);

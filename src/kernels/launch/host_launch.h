@@ -73,7 +73,7 @@ struct LaunchSite {
 // The host side of one CUDA file.
 struct HostLaunches {
   std::vector<LaunchSite> sites;
-  bool is_read = false;  // if not, only `sites` are known
+  bool is_read = false;       // if not, only `sites` are known
   bool stands_alone = false;  // it needs no other C++ file to be a program
   std::vector<HostLaunch> launches;
   std::vector<SharedOptIn> opt_ins;

@@ -63,7 +63,7 @@ struct HostHabits {
 
 struct LaunchFacts {
   HostHabits habits;
-  bool stands_alone = false;  // the file is a whole program
+  bool stands_alone = false;         // the file is a whole program
   std::vector<SharedOptIn> opt_ins;  // for kernels that other files can name
   std::vector<LaunchFault> faults;
   std::vector<BarrierFault> barrier_faults;

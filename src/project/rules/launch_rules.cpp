@@ -35,8 +35,10 @@ class LaunchJudge {
 
   // Nothing if the program may well be right.
   std::optional<LaunchVerdict> verdict_on(const LaunchFault& fault, bool stands_alone) const {
-    if (fault.kind == LaunchFault::Kind::host_pointer) return on_pointer(fault.pointer, stands_alone);
-    if (fault.kind == LaunchFault::Kind::shared_without_opt_in) return on_opt_in(fault, stands_alone);
+    if (fault.kind == LaunchFault::Kind::host_pointer)
+      return on_pointer(fault.pointer, stands_alone);
+    if (fault.kind == LaunchFault::Kind::shared_without_opt_in)
+      return on_opt_in(fault, stands_alone);
     if (!fault.fits_other_gpu) return LaunchVerdict{};
     if (!habits_.asks_device) return LaunchVerdict{Severity::warning, "it runs only on other GPUs"};
     if (extent_ == Extent::one_shard) return std::nullopt;
