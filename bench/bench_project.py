@@ -82,6 +82,7 @@ def project_rows(build: Path, sample: int, goal: float, doctor: Path, scratch: P
 
     entries[0] = editable_copy(entries[0], scratch)
     write_database(scratch, entries)
+    layouts = check(doctor, scratch, "--no-cache", "--only", "layouts")
     cached = ("--cache-dir", str(scratch / "cache"))
     cold = check(doctor, scratch, *cached)
     warm = min(check(doctor, scratch, *cached).cpu for _ in range(3))
@@ -92,6 +93,7 @@ def project_rows(build: Path, sample: int, goal: float, doctor: Path, scratch: P
     name = f"`check -p` on {len(entries)} files of {build.name}"
     return [
         Row(f"{name}, cold", cold.cpu, "CPU s", "their build", built, goal),
+        Row(f"{name}, only layouts", layouts.cpu, "CPU s", "their build", built, goal),
         Row(f"{name}, nothing changed", warm, "CPU s", "cold", cold.cpu, 0.01),
         # A fifth on top is for the noise in timing one compile.
         Row(f"{name}, one edited", edited.cpu, "CPU s", "that file alone", alone.cpu, 1.2),

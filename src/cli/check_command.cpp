@@ -71,7 +71,7 @@ void add_work_options(CLI::App& command, CheckOptions& options) {
       ->check(CLI::Range(1, 86400))
       ->type_name("SECONDS");
   command.add_flag("--plain-nvcc", options.plain_nvcc,
-                   "Use whole nvcc calls, not its single steps: slower, with the same findings");
+                   "Use whole nvcc calls, not its single steps: slower, and not cached");
 }
 
 // --nvcc and --host-compiler take several values, so `--nvcc PATH a.cu` gave them a source too.
