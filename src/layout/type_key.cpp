@@ -126,7 +126,7 @@ class NameParser {
 
   std::string bracketed(const std::string& open, int depth) {
     const char* close = open == "(" ? ")" : "]";
-    const std::string inner = list(close, depth + 1);
+    std::string inner = list(close, depth + 1);
     // gcc writes an address as `(& object)`.
     if (inner.size() > 1 && inner[0] == '&' && at_end_of_argument()) return inner;
     return open + (inner == "void" ? "" : inner) + close;

@@ -124,7 +124,7 @@ class DeviceCode(ProjectTest):
     def test_only_picks_the_family(self) -> None:
         self.write(
             "a.cu",
-            USES_GAIN + "struct P { long double x; int y; };\n__global__ void k(P* p) { p->y++; }\n",
+            USES_GAIN + "struct P { long double x; int y; };\n__global__ void k(P* p) { p->y++; }",
         )
         self.write_database("nvcc -c a.cu")
         self.assertEqual(verdicts(self.check_project("--only=kernels")), [("rdc-missing", "gain")])

@@ -12,7 +12,7 @@ struct Spellings {
 };
 
 Spellings any_type(int depth) {
-  const auto leaf = *rc::gen::element<Spellings>(
+  auto leaf = *rc::gen::element<Spellings>(
       Spellings{"long unsigned int", "unsigned long", "ul"}, Spellings{"long int", "long", "l"},
       Spellings{"long long int", "long long", "ll"}, Spellings{"short int", "short", "s"},
       Spellings{"unsigned int", "unsigned int", "u"}, Spellings{"int", "int", "i"},
