@@ -164,8 +164,8 @@ class TextWriter {
     for (const Finding& finding : report.findings) {
       if (!is_problem(finding, report) && !is_about_probe(finding)) notes.push_back(&finding);
     }
-    std::ranges::stable_partition(notes,
-                                  [](const Finding* note) { return note->location.has_value(); });
+    std::stable_partition(notes.begin(), notes.end(),
+                          [](const Finding* note) { return note->location.has_value(); });
     const bool has_problems = !report.findings.empty() && is_problem(report.findings[0], report);
     if (has_problems || !report.not_checked.empty()) line();
     for (const std::string& each : scope_of_check(report)) line(printable(each));
