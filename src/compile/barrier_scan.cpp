@@ -51,8 +51,7 @@ void scan_barriers(const DeviceCode& code, const std::vector<HostLaunch>& launch
   SyncChecker checker(code.module(),
                       [&](std::string_view file) { return !paths.is_own(std::string(file)); });
   SyncTally total;
-  for (const ptx::Function& kernel : code.module().functions) {
-    if (!kernel.is_kernel || !code.place_of(kernel)) continue;
+  for (const ptx::Function& kernel : code.own_kernels()) {
     SyncTally tally;
     for (const auto& [launch, place] : distinct_launches(kernel, launches, sites)) {
       SyncFacts found = checker.check(kernel, launch);

@@ -48,15 +48,18 @@ class LaunchScan {
       : compiler_(compiler), read_(read), scan_(scan), facts_(scan.kernel_facts.launches) {}
 
   void run(const std::vector<ptx::Module>& modules) {
-    read_host();
+    const DeviceCode::OwnFile own_file = [&](const std::string& file) {
+      return read_.paths.is_own(file) ? std::optional(read_.paths.real(file)) : std::nullopt;
+    };
+    read_host(std::ranges::any_of(modules, [&](const ptx::Module& module) {
+      return !DeviceCode(module, own_file).own_kernels().empty();
+    }));
     faults_.resize(launches_.size());
     for (std::size_t index = 0; index < launches_.size(); ++index) {
       add(index, size_fault(launches_[index]));
     }
     for (std::size_t arch = 0; arch < modules.size(); ++arch) {
-      DeviceCode code(modules[arch], [&](const std::string& file) {
-        return read_.paths.is_own(file) ? std::optional(read_.paths.real(file)) : std::nullopt;
-      });
+      DeviceCode code(modules[arch], own_file);
       check_architecture(arch, code);
       scan_barriers(code, launches_, host_.sites, read_.paths, facts_);
     }
@@ -72,9 +75,9 @@ class LaunchScan {
     read_.inputs.repeatable = false;
   }
 
-  void read_host() {
+  void read_host(bool has_own_kernels) {
     try {
-      host_ = compiler_.host_launches(facts_.habits);
+      host_ = compiler_.host_launches(has_own_kernels, facts_.habits);
     } catch (const Error& error) {
       note_failure("its launches", error);
       facts_.habits = {true, true, true, true};
@@ -121,8 +124,7 @@ class LaunchScan {
   void check_architecture(std::size_t arch, DeviceCode& code) {
     std::set<std::string> doubtful;
     std::map<std::string, KernelExtent> extents;
-    for (const ptx::Function& kernel : code.module().functions) {
-      if (!kernel.is_kernel || !code.place_of(kernel)) continue;
+    for (const ptx::Function& kernel : code.own_kernels()) {
       const KernelExtent extent = extents[std::string(kernel.name)] = code.extent_of(kernel);
       if (may_lack_shared_memory({}, extent)) doubtful.emplace(kernel.name);
     }

@@ -84,6 +84,19 @@ class Launches(ProjectTest):
         self.assertEqual(finding["location"], {"file": "case.cu", "line": 3})
         self.assertIn("guarded<<<1, 64>>>(out, 40)", finding["details"][-1])
 
+    def test_a_size_that_cub_works_out_is_not_taken_for_its_first_value(self) -> None:
+        source = """#include <cub/device/device_reduce.cuh>
+            __global__ void clear(char* bytes) { bytes[blockIdx.x] = 0; }
+            __global__ void wide(char* bytes) { bytes[threadIdx.x] = 0; }
+            void run(int* in, int* out, char* scratch) {
+              size_t bytes = 0;
+              cub::DeviceReduce::Sum(nullptr, bytes, in, out, 100);
+              clear<<<bytes, 1>>>(scratch);
+              wide<<<1, 2048>>>(scratch);
+            }"""
+        report = self.check_source(source, "-std=c++17")
+        self.assertEqual(verdicts(report), [("invalid-launch-configuration", "wide")])
+
     def check_with_failing_compiler(self, failure: str, exit_code: int) -> Json:
         body = f'case "$*" in *launches.cpp*) {failure};; esac\nexec g++ "$@"'
         compiler = self.write_script("g++-failing", body)

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <map>
 
+#include "compile/nvcc/library_bodies.h"
 #include "layout/stub.h"
 #include "layout/tokens.h"
 #include "util/text.h"
@@ -13,12 +14,12 @@
 namespace cuda_doctor {
 namespace {
 
-// An `asm` is never dropped, costs the inliner next to nothing, and unlike a call changes no
-// memory.
-// `$` stands for a long prefix.
+// An `asm` is never dropped and costs the inliner next to nothing. Unlike a call it changes no
+// memory, as long as it has its colons. `$` stands for a long prefix.
 constexpr std::string_view kFirstMarkers = R"(
 #define __CUDA_DOCTOR_INLINE static inline __attribute__((always_inline))
 extern "C" void* $vector(const volatile void*) __attribute__((const, nothrow));
+extern "C" int $changes(int, ...);
 template <bool> struct $elements {
   template <class P> static constexpr P of(P p) { return p; }
 };
@@ -60,7 +61,7 @@ template <class T> __CUDA_DOCTOR_INLINE void $argument(int index, T& value) {
                  "r"($read<typename $bits<sizeof(T)>::type>(__builtin_addressof(value), 0)));
   }
 }
-__CUDA_DOCTOR_INLINE void $end() { asm volatile("@end"); }
+__CUDA_DOCTOR_INLINE void $end() { asm volatile("@end" ::); }
 )";
 
 // These need the runtime's types.
@@ -161,7 +162,7 @@ std::string marked_stub(std::string_view text) {
         joined_tokens(tokens.subspan(at + 2, closing_bracket(tokens, at + 2) - at - 1));
     edits.insert({tokens[at].text.begin(),
                   {tokens[end].text.end() - tokens[at].text.begin(),
-                   fmt::format("asm volatile(\"@kernel {}\")", symbols[kernel])}});
+                   fmt::format("asm volatile(\"@kernel {}\" ::)", symbols[kernel])}});
   }
   std::string marked = edited_text(text, edits);
   RE2::GlobalReplace(&marked, kRuntime, "");
@@ -179,8 +180,12 @@ std::string with_marked_vectors(std::string_view text) {
   const std::string start = "((this->_M_impl)._M_start)";
   const std::string marked =
       "::__cuda_doctor_elements<is_same<_Alloc, allocator<_Tp> >::value>::of" + start;
-  return replace_all(replace_all(text, "_M_data_ptr(" + start + ")", "_M_data_ptr(" + marked + ")"),
-                     "return *(" + start + " + __n)", "return *(" + marked + " + __n)");
+  std::string result(text);
+  for (const auto& [before, after] :
+       {std::pair("_M_data_ptr(", ")"), {"return *(", " + __n)"}, {"iterator)(", ")); }"}}) {
+    result = replace_all(result, before + start + after, before + marked + after);
+  }
+  return result;
 }
 
 // The `;` or the bracket that ends the expression in which the token at `at` stands.
@@ -238,6 +243,10 @@ MarkedSource mark_launches(std::string_view host_source, std::string_view stub,
   if (!is_declared || std::ranges::none_of(marked.sites, &LaunchSite::is_own) ||
       !RE2::PartialMatch({host_source.data(), host_source.size()}, kStubLine, &line)) {
     return marked;
+  }
+  for (const LibraryBody& body : dispatch_bodies(tokens)) {
+    const char* start = body.tokens.front().text.begin();
+    edits.insert({start, {body.tokens.back().text.end() - start, body.stand_in}});
   }
   edits.insert({line.data(), {line.size(), marked_stub(stub)}});
   marked.text = spelled_out(kFirstMarkers) + with_marked_vectors(edited_text(host_source, edits));

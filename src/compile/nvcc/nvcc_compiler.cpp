@@ -88,9 +88,14 @@ bool NvccCompiler::optimises_device_code() const {
   return std::ranges::count(plan_.invocation.macros(), "__CUDACC_DEBUG__") == 0;
 }
 
-HostLaunches NvccCompiler::host_launches(HostHabits& habits) {
+HostLaunches NvccCompiler::host_launches(bool has_own_kernels, HostHabits& habits) {
   const std::string source = read_file(host_source());
   MarkedSource marked = mark_launches(source, host_stub_, read_.paths);
+  // A header's launch with no kernel to go with it is in a template that this file does not use.
+  const auto is_in_file = [&](const LaunchSite& site) {
+    return site.place.file == read_.paths.real(plan_.file);
+  };
+  if (!has_own_kernels && std::ranges::none_of(marked.sites, is_in_file)) marked = {};
   HostLaunches host;
   if (!marked.text.empty() && !read_.is_clang) {
     const fs::path dump = workspace_ / "launches.dump";

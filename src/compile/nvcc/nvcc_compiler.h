@@ -30,7 +30,7 @@ class NvccCompiler : public CudaCompiler {
   std::map<Location, std::set<std::string>> host_callees(std::size_t arch) final;
   std::string assemble_with(const Words& flags, std::size_t arch, const Words& kernels) final;
   bool optimises_device_code() const final;
-  HostLaunches host_launches(HostHabits& habits) final;
+  HostLaunches host_launches(bool has_own_kernels, HostHabits& habits) final;
   std::vector<LambdaSite> lambda_sites() final;
   HostObject compile_host(const std::string& declarations) final;
 

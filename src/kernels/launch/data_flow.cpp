@@ -32,7 +32,7 @@ std::string_view without_cast(std::string_view text) {
 bool cannot_register(std::string_view callee) {
   static const RE2 kHarmless(
       R"((__builtin_|__)?(mem(cpy|set|move|cmp)|str\w+|free|realloc|f?printf|fread|fwrite)(_chk)?|)"
-      R"(cudaMem(cpy|set)\w*|_Zd[la]Pv\w*|_ZNK?St(6vector|12_Vector_base)\w+|__cuda_doctor\w+)");
+      R"(cudaMem(cpy|set)\w*|_Zd[la]Pv\w*|_ZNK?St(6vector|12_Vector_base)\w+|__cuda_doctor_vector)");
   return is_match(callee, kHarmless);
 }
 

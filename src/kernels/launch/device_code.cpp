@@ -54,6 +54,14 @@ std::optional<Location> DeviceCode::place_of(const ptx::Function& function) cons
   return found == own_files_.end() ? std::nullopt : std::optional(Location{found->second, line});
 }
 
+std::vector<std::reference_wrapper<const ptx::Function>> DeviceCode::own_kernels() const {
+  std::vector<std::reference_wrapper<const ptx::Function>> kernels;
+  for (const ptx::Function& function : module_.functions) {
+    if (function.is_kernel && place_of(function)) kernels.emplace_back(function);
+  }
+  return kernels;
+}
+
 const DeviceCode::Outline& DeviceCode::outline_of(const ptx::Function& function) {
   const auto [known, is_new] = outlines_.try_emplace(&function);
   Outline& outline = known->second;

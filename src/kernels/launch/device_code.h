@@ -33,6 +33,7 @@ class DeviceCode {
   // Nothing for one of the toolkit's.
   std::optional<Location> place_of(const ptx::Function& function) const;
 
+  std::vector<std::reference_wrapper<const ptx::Function>> own_kernels() const;
   KernelExtent extent_of(const ptx::Function& kernel);
 
  private:

@@ -14,13 +14,25 @@ using OperandKind = ptx::Operand::Kind;
 
 constexpr std::int64_t kStepBudget = 2'000'000;
 constexpr int kDeepestCall = 24;
+constexpr int kMostRounds = 512;
 
 struct Frame {
   const ptx::Body& body;
   int first_object = 0;  // the number of its first variable
   int depth = 0;
   std::optional<Location> called_at;
+  bool is_in_doubt = false;  // the launch's constants may keep the kernel from getting here
 };
+
+// The blocks that lie between a branch and the place where its ways meet again.
+std::vector<bool> blocks_under(const ptx::Graph& successors, int branch) {
+  ptx::Graph graph = successors;
+  const int join = ptx::post_dominators(graph)[branch];
+  if (join != ptx::kNone) graph[join].clear();
+  std::vector<bool> reached = ptx::reachable_from(graph, successors[branch]);
+  if (join != ptx::kNone) reached[join] = false;
+  return reached;
+}
 
 // Runs a kernel over what is known, until nothing changes at the start of any block.
 class Follower {
@@ -28,21 +40,26 @@ class Follower {
   explicit Follower(DeviceCode& code) : code_(code) {}
 
   // Nothing if no way returns.
-  std::optional<State> run(const Frame& frame, State entry) {
+  std::optional<State> run(Frame frame, State entry) {
     const ptx::ControlFlow flow = ptx::control_flow_of(frame.body);
     std::map<int, State> starts{{0, std::move(entry)}};
     std::optional<State> returned;
+    std::vector<bool> in_doubt(flow.blocks.size(), frame.is_in_doubt);
     for (std::set<int> open{0}; !open.empty() && has_steps();) {
       const int index = open.extract(open.begin()).value();
       State state = starts[index];
       steps_ += std::ssize(state.registers) + std::ssize(state.cells);
-      bool runs_on = true;
-      for (int at = flow.blocks[index].begin; runs_on && at < flow.blocks[index].end; ++at) {
-        runs_on = step(frame, frame.body.instructions[at], state);
-      }
+      frame.is_in_doubt = in_doubt[index];
+      const bool runs_on = run_block(frame, flow, index, state);
       if (!runs_on) continue;
       const ptx::Instruction& last = frame.body.instructions[flow.blocks[index].end - 1];
       const Value taken = guard_of(last, state);
+      if (is_settled(last, state)) {
+        steps_ += std::ssize(flow.blocks);
+        const std::vector<bool> under = blocks_under(flow.successors, index);
+        std::transform(under.begin(), under.end(), in_doubt.begin(), in_doubt.begin(),
+                       std::logical_or());
+      }
       if (last.name() == "ret" && taken != Value::of(0)) {
         if (!returned) returned = state;
         returned->meet(state);
@@ -61,6 +78,28 @@ class Follower {
   bool has_steps() {
     uses.is_complete = uses.is_complete && steps_ < kStepBudget;
     return steps_ < kStepBudget;
+  }
+
+  // A large copy is a loop of one block, which must run to its end for the copy to be known.
+  bool run_block(const Frame& frame, const ptx::ControlFlow& flow, int index, State& state) {
+    const auto [begin, end] = flow.blocks[index];
+    const ptx::Instruction& last = frame.body.instructions[end - 1];
+    for (int round = 0; round < kMostRounds; ++round) {
+      for (int at = begin; at < end; ++at) {
+        if (!step(frame, frame.body.instructions[at], state)) return false;
+      }
+      if (ways_on(last, guard_of(last, state), flow.successors[index]) != std::vector{index}) break;
+    }
+    return true;
+  }
+
+  // Constants decide which way it goes, but it is not known how.
+  static bool is_settled(const ptx::Instruction& jump, const State& state) {
+    if (jump.name() == "brx" && !jump.operands.empty() &&
+        jump.operands[0].kind == OperandKind::reg) {
+      return !register_value(jump.operands[0].index, state).is(Value::Kind::unknown);
+    }
+    return register_value(jump.guard, state).is(Value::Kind::settled);
   }
 
   static Value register_value(int index, const State& state) {
@@ -115,6 +154,10 @@ class Follower {
     for (const ptx::Operand& operand : instruction.operands) {
       const Value address = operand.is_address ? value_of(frame, operand, state) : Value{};
       if (!address.is(Value::Kind::host)) continue;
+      if (frame.is_in_doubt) {
+        uses.is_complete = false;
+        return;
+      }
       const bool writes = &operand == instruction.operands.data() || instruction.name() == "atom";
       uses.first.try_emplace(address.object, PointerUse{place_of(frame, instruction), writes});
     }
@@ -167,7 +210,7 @@ class Follower {
     }
     const Frame inner{code_.body_of(*callee),
                       frame.first_object + static_cast<int>(frame.body.variables.size()),
-                      frame.depth + 1, place_of(frame, instruction)};
+                      frame.depth + 1, place_of(frame, instruction), frame.is_in_doubt};
     State entry{.cells = state.cells};
     int object = inner.first_object;
     for (const ptx::Operand& argument : call.arguments) {

@@ -1,6 +1,7 @@
 #include "kernels/launch/pointer_values.h"
 
 #include <algorithm>
+#include <bit>
 #include <limits>
 
 namespace cuda_doctor::pointers {
@@ -19,7 +20,12 @@ Value as_type(std::uint64_t number, std::string_view type) {
                                          : static_cast<std::int64_t>(number << spare >> spare));
 }
 
-Value moved(Value pointer, const Value& offset, bool backwards) {
+bool takes_one_byte(const Value& value) {
+  return value.is(ValueKind::number) || value.is(ValueKind::piece);
+}
+
+Value moved(Value pointer, Value offset, bool backwards) {
+  if (offset.is(ValueKind::settled)) offset = {};
   if (!offset.is(ValueKind::number) && (backwards || !offset.is(ValueKind::unknown))) return {};
   if (pointer.is(ValueKind::host) || pointer.is(ValueKind::anywhere)) return pointer;
   if (!pointer.is(ValueKind::local)) return {};
@@ -30,22 +36,33 @@ Value moved(Value pointer, const Value& offset, bool backwards) {
   return pointer;
 }
 
+std::partial_ordering order_of(std::string_view type, std::uint64_t left, std::uint64_t right) {
+  if (type == "f64") return std::bit_cast<double>(left) <=> std::bit_cast<double>(right);
+  if (type == "f32") {
+    return std::bit_cast<float>(static_cast<std::uint32_t>(left)) <=>
+           std::bit_cast<float>(static_cast<std::uint32_t>(right));
+  }
+  const Value first = as_type(left, type);
+  const Value second = as_type(right, type);
+  if (!first.is(ValueKind::number)) return std::partial_ordering::unordered;
+  if (type.starts_with('s')) return first.number <=> second.number;
+  return static_cast<std::uint64_t>(first.number) <=> static_cast<std::uint64_t>(second.number);
+}
+
 Value compare(std::string_view test, std::string_view type, Value left, Value right) {
   // A pointer is not null, and an index is taken not to be negative: a count of 0 ends all work.
   const auto is_zero = [](const Value& value) { return value == Value::of(0); };
   const auto stand_in = [&](Value& value, bool is_below) {
-    if (value.is(ValueKind::host) || (value.is(ValueKind::unknown) && is_below))
+    if (value.is(ValueKind::host) ||
+        (value.is(ValueKind::unknown) && is_below && !type.starts_with('f')))
       value = Value::of(1);
   };
   if (is_zero(right)) stand_in(left, test == "lt" || test == "ge");
   if (is_zero(left)) stand_in(right, test == "gt" || test == "le");
   if (!left.is(ValueKind::number) || !right.is(ValueKind::number)) return {};
-  left = as_type(left.number, type);
-  right = as_type(right.number, type);
-  if (!left.is(ValueKind::number)) return {};
-  const auto order = type.starts_with('s') ? left.number <=> right.number
-                                           : static_cast<std::uint64_t>(left.number) <=>
-                                                 static_cast<std::uint64_t>(right.number);
+  const std::partial_ordering order = order_of(type, left.number, right.number);
+  if (order == std::partial_ordering::unordered) return {};
+  test = test.substr(0, 2);  // "neu" differs from "ne" only for a NaN
   if (test == "eq" || test == "ne") return Value::of(std::is_eq(order) == (test == "eq") ? 1 : 0);
   if (test == "lt" || test == "ge") return Value::of(std::is_lt(order) == (test == "lt") ? 1 : 0);
   if (test == "gt" || test == "le") return Value::of(std::is_gt(order) == (test == "gt") ? 1 : 0);
@@ -76,9 +93,7 @@ Value combine(std::string_view name, std::string_view type, const Value& left, c
   return {};
 }
 
-}  // namespace
-
-Value compute(const ptx::Instruction& instruction, std::span<const Value> inputs) {
+Value worked_out(const ptx::Instruction& instruction, std::span<const Value> inputs) {
   const std::string_view name = instruction.name();
   const std::vector<std::string_view> modifiers = instruction.modifiers();
   if (modifiers.empty() || inputs.empty()) return {};
@@ -90,6 +105,7 @@ Value compute(const ptx::Instruction& instruction, std::span<const Value> inputs
                                  (name == "cvt" && ptx::bits_of_type(modifiers[0]) == 64);
       return keeps_pointer ? first : Value{};
     }
+    if (name == "mov" && type.starts_with('f')) return first;
     if (name == "mov" || name == "cvta") return as_type(first.number, type);
     if (name == "not") return as_type(~first.number, type);
     if (name != "cvt" || modifiers.size() != 2) return {};
@@ -107,18 +123,38 @@ Value compute(const ptx::Instruction& instruction, std::span<const Value> inputs
   return first == inputs[1] ? first : Value{};
 }
 
+}  // namespace
+
+Value compute(const ptx::Instruction& instruction, std::span<const Value> inputs) {
+  const auto is_constant = [](const Value& input) {
+    return input.is(ValueKind::number) || input.is(ValueKind::settled);
+  };
+  const Value value = worked_out(instruction, inputs);
+  const bool is_settled = !inputs.empty() && std::ranges::all_of(inputs, is_constant);
+  return value.is(ValueKind::unknown) && is_settled ? Value{ValueKind::settled} : value;
+}
+
 Value State::load(const Value& address, int size) const {
   if (!address.is(ValueKind::local) || size > kPointerBytes) return {};
+  const auto cell_at = [&](int index) {
+    const auto cell = cells.find({address.object, address.number + index});
+    return cell == cells.end() ? Value{} : cell->second;
+  };
+  const Value first = cell_at(0);
+  if (first.is(ValueKind::settled)) return first;
+  if (!takes_one_byte(first)) return size == kPointerBytes ? first : Value{};
   std::uint64_t number = 0;
   for (int index = 0; index < size; ++index) {
-    const auto cell = cells.find({address.object, address.number + index});
-    if (cell == cells.end()) return {};
-    if (!cell->second.is(ValueKind::number)) {
-      return index == 0 && size == kPointerBytes ? cell->second : Value{};
-    }
-    number |= static_cast<std::uint64_t>(cell->second.number) << 8 * index;
+    const Value cell = cell_at(index);
+    const bool continues =
+        first.is(ValueKind::number)
+            ? cell.is(ValueKind::number)
+            : cell == Value{ValueKind::piece, first.number + index, first.object};
+    if (!continues) return {};
+    number |= static_cast<std::uint64_t>(cell.number) << 8 * index;
   }
-  return Value::of(static_cast<std::int64_t>(number));
+  if (first.is(ValueKind::number)) return Value::of(static_cast<std::int64_t>(number));
+  return size == kPointerBytes ? Value{ValueKind::host, 0, first.object} : first;
 }
 
 void State::store(const Value& address, int size, const Value& value) {
@@ -126,13 +162,17 @@ void State::store(const Value& address, int size, const Value& value) {
   if (!address.is(ValueKind::local)) return;
   for (int index = 1 - kPointerBytes; index < size; ++index) {
     const auto cell = cells.find({address.object, address.number + index});
-    if (cell != cells.end() && (index >= 0 || !cell->second.is(ValueKind::number)))
-      cells.erase(cell);
+    if (cell != cells.end() && (index >= 0 || !takes_one_byte(cell->second))) cells.erase(cell);
   }
-  if (value.is(ValueKind::number)) {
+  if (takes_one_byte(value) || value.is(ValueKind::host)) {
     for (int index = 0; index < std::min(size, kPointerBytes); ++index) {
-      cells[{address.object, address.number + index}] = Value::of(value.number >> 8 * index & 0xff);
+      cells[{address.object, address.number + index}] =
+          value.is(ValueKind::number) ? Value::of(value.number >> 8 * index & 0xff)
+                                      : Value{ValueKind::piece, value.number + index, value.object};
     }
+  } else if (value.is(ValueKind::settled)) {
+    for (int index = 0; index < size; ++index)
+      cells[{address.object, address.number + index}] = value;
   } else if (!value.is(ValueKind::unknown) && size == kPointerBytes) {
     cells[{address.object, address.number}] = value;
   }

@@ -14,7 +14,9 @@ struct Value {
   enum class Kind : std::uint8_t {
     unknown,
     number,
+    settled,   // by constants alone, but not worked out
     host,      // points into the host memory with the index `object`
+    piece,     // of such a pointer, from its byte `number` on
     local,     // points at byte `number` of the variable `object`
     anywhere,  // points somewhere into that variable
   };
@@ -34,7 +36,8 @@ Value compute(const ptx::Instruction& instruction, std::span<const Value> inputs
 // What is missing is unknown.
 struct State {
   std::map<int, Value> registers;
-  // By variable and offset. A number takes one cell for each byte, a pointer one for all eight.
+  // By variable and offset. A number or a host pointer takes a cell for each byte, the rest one for
+  // all.
   std::map<std::pair<int, std::int64_t>, Value> cells;
 
   Value load(const Value& address, int size) const;

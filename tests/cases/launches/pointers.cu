@@ -36,6 +36,19 @@ __global__ void counted(const int* in, int count, int* out) {
   if (i < count) out[i] = in[i];
 }
 
+__global__ void scaled(const int* in, float beta, int* out) {
+  if (beta != 0) *out = *in;
+}
+__global__ void halved(const int* in, int count, int* out) {
+  if (count / 7 > 1) *out = *in;
+}
+
+struct Large {
+  int indexes[40];
+  const int* table;
+};
+__global__ void copied(Large large, int* out) { *out = large.table[large.indexes[threadIdx.x]]; }
+
 int host_table[32];
 __constant__ int constants[32];
 
@@ -73,6 +86,8 @@ void faults(int* out, int count, const std::vector<int>& given) {
   cudaMalloc(&job.out, 128);
   cudaMemset(job.out, 0, 128);
   half_allocated<<<1, 1>>>(job);  // host-pointer-crosses: half_allocated reads through byte 8
+  scaled<<<1, 1>>>(&values.front(), 0.5F, out);  // host-pointer-crosses: std::vector
+  copied<<<1, 1>>>({{}, heap}, out);             // host-pointer-crosses: byte 160
   Model().apply(out);
   launch(from_wrapper, local, out);
   int* listed = new int[32];
@@ -97,6 +112,8 @@ void no_faults(int* out, const int** slot, int count, std::vector<int, Managed<i
   numbers<<<1, 1>>>(local, out);
   rebases<<<1, 1>>>(local + 3, local, out);
   counted<<<1, 32>>>(local, 0, out);
+  scaled<<<1, 1>>>(local, 0, out);
+  halved<<<1, 1>>>(local, 8, out);
   maybe_table<<<1, 1>>>({false, count, local, out});
   writes_member<<<1, 32>>>({true, 1, local, out});
   quiet<<<1, 32>>>(managed.data(), out);
