@@ -68,6 +68,12 @@ void judge_shards_together(const std::vector<Report>& shards, Report& merged) {
   merged.summary.files = whole.files;
   merged.summary.kernels = whole.kernels;
   merged.summary.types = whole.types;
+  if (!merged.summary.launches_decided) return;
+  const Summary launches = launch_summary(project);
+  for (const auto count : {&Summary::launches_decided, &Summary::launches_undecided,
+                           &Summary::barriers_decided, &Summary::barriers_undecided}) {
+    merged.summary.*count = launches.*count;
+  }
 }
 
 }  // namespace cuda_doctor

@@ -44,7 +44,7 @@ class Launches(ProjectTest):
         self.prepare("sizes.cu")
         report = self.check_project(exit_code=1)
         self.assert_as_commented("sizes.cu", report)
-        self.assertEqual(report["summary"]["launches_decided"], 17)
+        self.assertEqual(report["summary"]["launches_decided"], 18)
         self.assertEqual(report["summary"]["launches_undecided"], 2)
 
     def test_pointers_by_the_fast_path_and_by_plain_nvcc(self) -> None:

@@ -95,7 +95,7 @@ TEST_CASE("a pointer is the host's through casts and offsets, but not through a 
     const auto pointers =
         read_launch_dump(dump_of(block(2, statements, {}))).launches.at(0).pointers;
     RC_ASSERT(pointers.size() == (lost_at < last ? 0U : 1U));
-    RC_ASSERT(pointers.empty() || pointers[0].memory == memory);
+    for (const HostPointer& pointer : pointers) RC_ASSERT(pointer.memory == memory);
   }));
 }
 

@@ -35,21 +35,23 @@ std::set<std::string_view> answers_in(const Function& function, const DataFlow& 
   return flow.spread(std::move(answers));
 }
 
-LaunchGuards guard_of(const Statement& condition, const DataFlow& flow,
-                      const std::set<std::string_view>& answers) {
+LaunchGuards guard_of(const Statement& condition, const std::set<std::string_view>& answers) {
   LaunchGuards guard;
-  bool is_computed = false;  // as a loop's counter is
   for (const std::string_view operand : condition.operands) {
     const std::optional<std::int64_t> number = number_of(operand);
     if (number && *number >= kSmallestBound) guard.bounds.insert(*number);
     guard.asks_device = guard.asks_device || answers.contains(operand);
-    const Statement* source = flow.definition_of(flow.original_of(operand));
-    is_computed = is_computed || (source != nullptr &&
-                                  (source->kind == Statement::Kind::phi ||
-                                   number_of(source->text.substr(source->text.rfind(' ') + 1))));
   }
-  if (is_computed) guard.bounds.clear();
   return guard;
+}
+
+// If it stands in a loop, that is: what it compares is a merge of values, or a step from one.
+bool tests_counter(const Statement& condition, const DataFlow& flow) {
+  return std::ranges::any_of(condition.operands, [&](std::string_view operand) {
+    const Statement* source = flow.definition_of(flow.original_of(operand));
+    return source != nullptr && (source->kind == Statement::Kind::phi ||
+                                 number_of(source->text.substr(source->text.rfind(' ') + 1)));
+  });
 }
 
 }  // namespace
@@ -87,7 +89,7 @@ std::vector<LaunchGuards> guards_of_blocks(const Function& function, const DataF
   for (std::size_t index = 0; index < guards.size(); ++index) {
     const std::vector<Statement>& block = function.blocks[index];
     if (block.empty() || block.back().kind != Statement::Kind::condition) continue;
-    const LaunchGuards guard = guard_of(block.back(), flow, answers);
+    LaunchGuards guard = guard_of(block.back(), answers);
     if (!guard.asks_device && guard.bounds.empty()) continue;
     // It guards what only some of its ways reach without passing it again.
     const std::vector<int>& ways = function.successors[index];
@@ -98,6 +100,7 @@ std::vector<LaunchGuards> guards_of_blocks(const Function& function, const DataF
       for (std::size_t other = 0; other < guards.size(); ++other) ways_to[other] += reached[other];
     }
     graph[index] = ways;
+    if (ways_to[index] != 0 && tests_counter(block.back(), flow)) guard.bounds.clear();
     for (std::size_t other = 0; other < guards.size(); ++other) {
       if (ways_to[other] != 0 && ways_to[other] != ways.size()) guards[other].add(guard);
     }

@@ -67,6 +67,9 @@ void no_faults(int* out, int count) {
   cudaGetDeviceProperties(&properties, 0);
   if (threads <= properties.maxThreadsPerBlock) quiet<<<1, threads>>>(out);
   threads > 1024 ? sized<1024>(out) : sized<2048>(out);
+  int chosen = 32;
+  while (chosen < count && chosen < most_threads()) chosen *= 2;
+  if (chosen == 2048) quiet<<<1, 2048>>>(out);
   skips_empty(0, out);
   if (count == 0) std::puts("empty");
   quiet<<<count, count>>>(out);
