@@ -103,7 +103,7 @@ TEST_CASE("a condition guards only the launches that one of its ways avoids") {
   const std::string asks =
       "  cudaDeviceGetAttribute (&named_1, 1, 0);\n  _1 = named_1;\n  if (_1 > 2047)\n";
   const HostLaunches host = read_launch_dump(dump_of(
-      block(2, asks, {3, 4}) + block(3, launch_of("0B"), {4}) + block(4, launch_of("0B"), {})));
+      block(2, asks, {3, 4}) + block(3, launch_of("0B"), {4}) + block(4, launch_of("&table"), {})));
   REQUIRE(host.launches.size() == 2);
   CHECK(host.launches[0].guards.asks_device);
   CHECK(host.launches[0].guards.bounds == std::set<std::int64_t>{2047});

@@ -214,6 +214,7 @@ class DumpReader {
   }
 
   void read_launches(std::string_view name, HostLaunches& found) {
+    const std::size_t earlier = found.launches.size();
     const ReadFunction& function = function_named(name);
     for (int block = 0; block < std::ssize(function.code.blocks); ++block) {
       for (std::size_t index = 0; index < function.code.blocks[block].size(); ++index) {
@@ -230,11 +231,13 @@ class DumpReader {
                           .block = {input(4), input(5), input(6)},
                           .shared_bytes = input(7),
                           .guards = function.guards[block]};
-        launch.guards.add(guards_of_calls_to(name));
         follow(function, block, index + 1, launch);
         found.launches.push_back(std::move(launch));
       }
     }
+    const std::span own = std::span(found.launches).subspan(earlier);
+    drop_idle_guards(own);
+    for (HostLaunch& launch : own) launch.guards.add(guards_of_calls_to(name));
   }
 
   const Symbols& symbols_;

@@ -198,6 +198,8 @@ Function read_function(std::string_view body) {
       if (line.ends_with(';')) function.variables.push_back(declared_name(line));
     } else if (line.starts_with(";;")) {
       in_successors = in_successors || contains(line, "succ:");
+      if (line.ends_with(" EXIT"))
+        function.returning.push_back(static_cast<int>(function.blocks.size()) - 1);
       const auto target = number_of(line.substr(line.rfind(' ') + 1));
       if (in_successors && target) edges.emplace_back(function.blocks.size() - 1, *target);
     } else if (std::optional<Statement> statement = statement_of(line)) {

@@ -48,7 +48,8 @@ struct Statement {
 struct Function {
   std::vector<std::vector<Statement>> blocks;
   ptx::Graph successors;
-  Names variables;  // as declared at its top
+  std::vector<int> returning;  // blocks; the others without successors throw or end the program
+  Names variables;             // as declared at its top
 };
 
 // Takes any text. Statements of other kinds are left out.

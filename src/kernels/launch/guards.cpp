@@ -17,12 +17,9 @@ std::set<std::string_view> answers_in(const Function& function, const DataFlow& 
   for (const std::vector<Statement>& block : function.blocks) {
     for (const Statement& call : block) {
       if (call.kind != Statement::Kind::call) continue;
-      const bool is_query = queries.contains(call.text);
-      // A query's own status says nothing about the GPU, but that of an opt-in does.
-      if (call.text == "cudaFuncSetAttribute" || (is_query && !is_device_query(call.text))) {
-        answers.insert(base_of(call.result).name);
-      }
-      if (!is_query) continue;
+      if (!queries.contains(call.text)) continue;
+      // The status of the runtime's own query says nothing about the GPU.
+      if (!is_device_query(call.text)) answers.insert(base_of(call.result).name);
       for (const std::string_view operand : call.operands) {
         const Statement* source = flow.definition_of(operand);
         const bool is_address = source != nullptr && source->text.starts_with('&');
@@ -33,6 +30,16 @@ std::set<std::string_view> answers_in(const Function& function, const DataFlow& 
   }
   answers.erase("");
   return flow.spread(std::move(answers));
+}
+
+std::set<std::string_view> opt_in_statuses(const Function& function, const DataFlow& flow) {
+  std::set<std::string_view> statuses;
+  for (const std::vector<Statement>& block : function.blocks) {
+    for (const Statement& call : block) {
+      if (call.text == "cudaFuncSetAttribute" && !call.result.empty()) statuses.insert(call.result);
+    }
+  }
+  return flow.spread(std::move(statuses));
 }
 
 LaunchGuards guard_of(const Statement& condition, const std::set<std::string_view>& answers) {
@@ -84,28 +91,64 @@ std::set<std::string_view> device_queries(const Symbols& symbols) {
 std::vector<LaunchGuards> guards_of_blocks(const Function& function, const DataFlow& flow,
                                            const std::set<std::string_view>& queries) {
   const std::set<std::string_view> answers = answers_in(function, flow, queries);
+  const std::set<std::string_view> statuses = opt_in_statuses(function, flow);
+  const std::vector<bool> may_return =
+      ptx::reachable_from(ptx::reversed(function.successors), function.returning);
   std::vector<LaunchGuards> guards(function.blocks.size());
   ptx::Graph graph = function.successors;
   for (std::size_t index = 0; index < guards.size(); ++index) {
     const std::vector<Statement>& block = function.blocks[index];
     if (block.empty() || block.back().kind != Statement::Kind::condition) continue;
     LaunchGuards guard = guard_of(block.back(), answers);
+    const std::vector<int>& ways = function.successors[index];
+    // A program that lives on after a refused opt-in has asked the GPU too.
+    if (guard_of(block.back(), statuses).asks_device &&
+        std::ranges::all_of(ways, [&](int way) { return may_return[way]; })) {
+      guard.asks_device = true;
+    }
     if (!guard.asks_device && guard.bounds.empty()) continue;
     // It guards what only some of its ways reach without passing it again.
-    const std::vector<int>& ways = function.successors[index];
     graph[index].clear();
-    std::vector<std::size_t> ways_to(guards.size());
+    std::vector<std::vector<int>> ways_to(guards.size());
     for (const int way : ways) {
       const std::vector<bool> reached = ptx::reachable_from(graph, {way});
-      for (std::size_t other = 0; other < guards.size(); ++other) ways_to[other] += reached[other];
+      for (std::size_t other = 0; other < guards.size(); ++other) {
+        if (reached[other]) ways_to[other].push_back(way);
+      }
     }
     graph[index] = ways;
-    if (ways_to[index] != 0 && tests_counter(block.back(), flow)) guard.bounds.clear();
+    if (!ways_to[index].empty() && tests_counter(block.back(), flow)) guard.bounds.clear();
     for (std::size_t other = 0; other < guards.size(); ++other) {
-      if (ways_to[other] != 0 && ways_to[other] != ways.size()) guards[other].add(guard);
+      if (ways_to[other].empty() || ways_to[other].size() == ways.size()) continue;
+      guards[other].add(guard);
+      if (!guard.asks_device) continue;
+      for (const int way : ways_to[other]) guards[other].device_ways.emplace(index, way);
     }
   }
   return guards;
+}
+
+void drop_idle_guards(std::span<HostLaunch> launches) {
+  // gcc often loses sight of the sizes in a cudaLaunchConfig_t.
+  const auto is_hidden = [](const HostLaunch& launch) {
+    return !launch.passes_bytes && !launch.block[0];
+  };
+  for (HostLaunch& launch : launches) {
+    const std::set<std::pair<int, int>>& own = launch.guards.device_ways;
+    std::set<int> conditions;
+    for (const auto& way : own) conditions.insert(way.first);
+    for (const HostLaunch& other : launches) {
+      if (other.kernel != launch.kernel || other.pointers != launch.pointers ||
+          other.shared_bytes != launch.shared_bytes ||
+          (other.block != launch.block && !is_hidden(other))) {
+        continue;
+      }
+      for (const auto& way : other.guards.device_ways) {
+        if (!own.contains(way)) conditions.erase(way.first);
+      }
+    }
+    launch.guards.asks_device = !conditions.empty();
+  }
 }
 
 }  // namespace cuda_doctor::gimple

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <span>
+
 #include "kernels/launch/data_flow.h"
 
 namespace cuda_doctor::gimple {
@@ -13,5 +15,9 @@ std::set<std::string_view> device_queries(const Symbols& symbols);
 // For each block of the function.
 std::vector<LaunchGuards> guards_of_blocks(const Function& function, const DataFlow& flow,
                                            const std::set<std::string_view>& queries);
+
+// Of one function's launches. A question to the GPU guards nothing if the other answer leads to the
+// same launch.
+void drop_idle_guards(std::span<HostLaunch> launches);
 
 }  // namespace cuda_doctor::gimple

@@ -29,12 +29,17 @@ struct HostPointer {
   HostMemory memory = HostMemory::stack;
   std::string name;      // of the variable, if it is one
   bool escapes = false;  // other code gets it too, and could register it
+
+  bool operator==(const HostPointer&) const = default;
 };
 
 // The conditions that decide whether a launch is reached.
 struct LaunchGuards {
   bool asks_device = false;       // one depends on what the GPU or the kernel can do
   std::set<std::int64_t> bounds;  // constants that they compare a value from elsewhere with
+
+  // Conditions of the first kind in the launch's own function: their block, and a way from there.
+  std::set<std::pair<int, int>> device_ways;
 
   void add(const LaunchGuards& other) {
     asks_device = asks_device || other.asks_device;

@@ -10,7 +10,7 @@
   __global__ void name(const int* in, int* out) { out[threadIdx.x] = in[threadIdx.x]; }
 READER(from_stack) READER(from_new) READER(from_malloc) READER(from_global) READER(from_vector)
 READER(from_element) READER(from_unique) READER(from_constant) READER(from_array) READER(quiet)
-READER(from_runtime) READER(from_wrapper)
+READER(from_runtime) READER(from_wrapper) READER(either_way) READER(after_opt_in)
 
 struct Job {
   bool uses_table;
@@ -95,6 +95,20 @@ void faults(int* out, int count, const std::vector<int>& given) {
   cudaLaunchKernel((void*)from_runtime, 1, 32, arguments, 0, 0);  // host-pointer-crosses: from_runtime
 }
 
+void idle_guards(int* out, const cudaLaunchConfig_t& config) {
+  cudaFuncAttributes attributes;
+  cudaFuncGetAttributes(&attributes, either_way);
+  cudaLaunchConfig_t copy = config;
+  copy.dynamicSmemBytes = 0;
+  if (attributes.ptxVersion >= 90) {
+    cudaLaunchKernelEx(&copy, either_way, host_table, out);
+  } else {
+    either_way<<<1, 32>>>(host_table, out);  // host-pointer-crosses: either_way
+  }
+  if (cudaFuncSetAttribute(after_opt_in, cudaFuncAttributeMaxDynamicSharedMemorySize, 9)) exit(1);
+  after_opt_in<<<1, 32>>>(host_table, out);  // host-pointer-crosses: after_opt_in
+}
+
 template <class T> struct Managed {
   using value_type = T;
   T* allocate(std::size_t count) {
@@ -125,5 +139,5 @@ void no_faults(int* out, const int** slot, int count, std::vector<int, Managed<i
   quiet<<<1, 32>>>(buffers[1], out);
   int pageable = 0;
   cudaDeviceGetAttribute(&pageable, cudaDevAttrPageableMemoryAccess, 0);
-  if (pageable) quiet<<<1, 32>>>(local, out);
+  pageable ? quiet<<<1, 32>>>(local, out) : quiet<<<1, 32>>>(out, out);
 }
