@@ -23,9 +23,9 @@ CUDA_DOCTOR_JSON_FIELDS(SyncFault, kind, operation, place, calls, condition, oth
 CUDA_DOCTOR_JSON_FIELDS(SyncTally, decided, undecided)
 CUDA_DOCTOR_JSON_FIELDS(QuotedLine, place, text)
 CUDA_DOCTOR_JSON_FIELDS(HostPointer, parameter, offset, memory, name, escapes)
-CUDA_DOCTOR_JSON_FIELDS(LaunchFault, kind, symbol, kernel, launch, in_kernel, arch, fits_other_gpu,
-                        part, amount, limit, block, static_bytes, limit_was_tried, is_addressed,
-                        is_public, pointer, writes)
+CUDA_DOCTOR_JSON_FIELDS(LaunchFault, kind, symbol, kernel, launch, function, in_kernel, arch,
+                        fits_other_gpu, part, amount, limit, block, static_bytes, limit_was_tried,
+                        is_addressed, is_public, pointer, writes)
 CUDA_DOCTOR_JSON_FIELDS(BarrierFault, kernel, launch, fault)
 CUDA_DOCTOR_JSON_FIELDS(HostHabits, opts_in, registers_memory, replaces_new, asks_device)
 CUDA_DOCTOR_JSON_FIELDS(SharedOptIn, kernel, bytes)

@@ -217,6 +217,7 @@ class LaunchScan {
       fault.kernel = launch.kernel.empty()
                          ? "a kernel in " + binaries::function_name(launch.function)
                          : binaries::function_name(launch.kernel);
+      fault.function = binaries::function_name(launch.function);
       fault.launch.place = host_.sites[launch.site].place;
       fault.is_addressed = host_.addressed.contains(launch.kernel);
       facts_.faults.push_back(std::move(fault));

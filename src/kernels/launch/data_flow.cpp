@@ -55,7 +55,11 @@ DataFlow::DataFlow(const Function& function, const Symbols& symbols)
         definitions_[statement.result] = &statement;
       }
       const Base target = base_of(statement.result);
-      if (target.is_pointer) continue;
+      // What the runtime and the driver return is only a status.
+      static const RE2 kCudaCall(R"(cu(da)?[A-Z]\w+)");
+      const bool is_status =
+          statement.kind == Statement::Kind::call && is_match(statement.text, kCudaCall);
+      if (target.is_pointer || is_status) continue;
       const bool is_assignment = statement.kind == Statement::Kind::assignment;
       for (const std::string_view input :
            is_assignment ? Names{statement.text} : statement.operands) {

@@ -130,9 +130,7 @@ std::vector<LaunchGuards> guards_of_blocks(const Function& function, const DataF
 
 void drop_idle_guards(std::span<HostLaunch> launches) {
   // gcc often loses sight of the sizes in a cudaLaunchConfig_t.
-  const auto is_hidden = [](const HostLaunch& launch) {
-    return !launch.passes_bytes && !launch.block[0];
-  };
+  const auto is_hidden = [](const HostLaunch& launch) { return launch.block == LaunchSize{}; };
   for (HostLaunch& launch : launches) {
     const std::set<std::pair<int, int>>& own = launch.guards.device_ways;
     std::set<int> conditions;

@@ -30,6 +30,7 @@ struct LaunchFault {
   std::string symbol;
   std::string kernel;  // for people
   QuotedLine launch;
+  std::string function;  // that holds the launch once wrappers are inlined
   QuotedLine in_kernel;
   std::string arch;             // empty if it makes no difference
   bool fits_other_gpu = false;  // so a program that asks which it has may avoid the fault

@@ -177,6 +177,13 @@ void add_new(std::vector<Item>& items, Item item) {
   if (std::ranges::find(items, item) == items.end()) items.push_back(std::move(item));
 }
 
+// Its line does not name the kernel, so it serves many.
+bool is_in_wrapper(const LaunchFault& fault) {
+  const std::string name = fault.kernel.substr(0, fault.kernel.find('<'));
+  return !fault.function.empty() && !fault.symbol.empty() &&
+         !contains(fault.launch.text, name.substr(name.rfind(':') + 1));
+}
+
 std::vector<std::string> details_of(Faults faults) {
   std::vector<std::string> lines;
   const LaunchFault& first = faults[0];
@@ -190,6 +197,8 @@ std::vector<std::string> details_of(Faults faults) {
       const char* use = fault.writes ? "written at" : "read at";
       add_new(lines, quoted(is_pointer ? use : "kernel", fault.in_kernel));
     }
+    if (is_in_wrapper(fault))
+      add_new(lines, fmt::format("{:<13}{}", "from", abbreviate(fault.function, 200)));
     if (fault.launch.place != first.launch.place) add_new(lines, quoted("also at", fault.launch));
     if (fault.kernel == first.kernel && fault.arch != first.arch) {
       add_new(lines, fmt::format("{:<13}{}, with a limit of {}", "on " + fault.arch, fault.amount,
@@ -215,6 +224,7 @@ Json evidence_of(Faults faults) {
     evidence["amount"] = first.amount;
     evidence["limit"] = first.limit;
   }
+  if (!first.function.empty()) evidence["function"] = first.function;
   if (!first.part.empty()) evidence["part"] = first.part;
   std::vector<std::string> archs;
   for (const LaunchFault& fault : faults) add_new(archs, fault.arch);

@@ -97,7 +97,7 @@ void faults(int* out, int count, const std::vector<int>& given) {
 
 void idle_guards(int* out, const cudaLaunchConfig_t& config) {
   cudaFuncAttributes attributes;
-  cudaFuncGetAttributes(&attributes, either_way);
+  if (cudaFuncGetAttributes(&attributes, either_way) != cudaSuccess) return;
   cudaLaunchConfig_t copy = config;
   copy.dynamicSmemBytes = 0;
   if (attributes.ptxVersion >= 90) {
