@@ -12,6 +12,25 @@
 
 namespace cuda_doctor {
 
+namespace {
+
+Extent extent_of(const ProjectRequest& request, const std::optional<ShardSplit>& split,
+                 bool has_every_entry) {
+  if (split && split->count > 1) return Extent::one_shard;
+  return request.files.empty() && has_every_entry ? Extent::whole : Extent::some_files;
+}
+
+void report_kernels(const Project& project, Extent extent, ProjectScanner& scanner,
+                    Findings& findings) {
+  judge_kernels(project, findings);
+  report_code_findings(code_findings(project, extent), scanner, findings);
+  report_code_findings(link_findings(project, extent), scanner, findings);
+  judge_launches(project, extent, findings);
+  findings.counts.add(launch_summary(project));
+}
+
+}  // namespace
+
 ProjectResult check_project(const ProjectRequest& request, const CheckContext& context) {
   ProjectResult result;
   Findings& findings = result.findings;
@@ -28,16 +47,9 @@ ProjectResult check_project(const ProjectRequest& request, const CheckContext& c
 
   report_build_faults(project, scanner, findings);
   report_layouts(request, project, scanner, findings);
-  if (context.families.kernels) judge_kernels(project, findings);
-  const bool is_whole = request.files.empty() && project.size() == selection.entries.size();
-  const Extent extent = split && split->count > 1 ? Extent::one_shard
-                        : is_whole                ? Extent::whole
-                                                  : Extent::some_files;
-  report_code_findings(code_findings(project, extent), scanner, findings);
-  report_code_findings(link_findings(project, extent), scanner, findings);
   if (context.families.kernels) {
-    judge_launches(project, extent, findings);
-    findings.counts.add(launch_summary(project));
+    report_kernels(project, extent_of(request, split, project.size() == selection.entries.size()),
+                   scanner, findings);
   }
   judge_build(project, findings);
   report_misspelt_macros(project, scanner, findings);

@@ -33,11 +33,11 @@ class KernelCases(ProjectTest):
                     case = self.prepare(source)
                     report = self.check_project("--no-cache", "--nvcc", nvcc)
                     self.assertEqual(report["not_checked"], [])
-                    found = problems(report)
+                    found = [f for f in problems(report) if f["rule"] not in case.get("allow", [])]
                     self.assertEqual(
                         [finding["rule"] for finding in found],
                         [wanted["rule"] for wanted in case["expect"]],
                     )
                     for wanted, finding in zip(case["expect"], found):
-                        self.assertIn(wanted["subject"], finding["subject"])
+                        self.assertIn(wanted.get("subject", ""), finding["subject"])
                         self.assertTrue(finding["fixes"])

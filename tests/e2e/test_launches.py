@@ -75,6 +75,23 @@ class Launches(ProjectTest):
         self.assert_as_commented("excused.cu", merged)
         self.assertEqual(merged["summary"]["launches_decided"], 8)
 
+    def test_an_opt_in_excuses_a_static_kernel_only_if_it_can_get_its_address(self) -> None:
+        self.write(
+            "a.cu",
+            """static __global__ void big(int* p) { extern __shared__ int s[]; *p = s[*p]; }
+            void TAKER(const void*);
+            void run(int* p) { TAKER((const void*)big); big<<<1, 32, 65536>>>(p); }\n""",
+        )
+        self.write(
+            "b.cu",
+            """void allow(const void* kernel) {
+              cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, 65536);
+            }\n""",
+        )
+        for taker, rules in (("allow", []), ("record", ["shared-memory-overflow"])):
+            self.write_database(f"nvcc -arch=sm_80 -DTAKER={taker} -c a.cu", "nvcc -c b.cu")
+            self.assertEqual([found["rule"] for found in problems(self.check_project())], rules)
+
     def test_a_barrier_is_judged_with_the_arguments_of_each_launch(self) -> None:
         launch = "void run(int* out) {{ guarded<<<1, 64>>>(out, {}); }}\n"
         fine = self.check_source(BARRIER + launch.format(64), exit_code=0)

@@ -61,7 +61,8 @@ class OtherFiles(SavedReportTest):
             self.save("unknown.json", not_checked=[gap], command="explain"),
         )
         saves = [f"--save={name}={name}" for name in FORMATS]
-        for arguments in (*zip(reports), ("--diff", *reports[:2]), reports[:1]):
+        names = [str(report) for report in reports]
+        for arguments in [[name] for name in names] + [["--diff", *names[:2]], names[:1]]:
             result = self.doctor("report", *arguments, *saves)
             self.assertNotEqual(result.returncode, 2, result.stderr)
         self.assertEqual((self.folder / "json").read_text(), self.rendered("json", reports[0]))

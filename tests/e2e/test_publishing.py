@@ -13,9 +13,9 @@ FAILURE = "nvcc fatal   : Unsupported gpu architecture 'compute_52'"
 
 class FromCommands(ProjectTest):
     def test_a_macro_that_only_the_compiler_quotes(self) -> None:
-        spellings = (["-DAPI_KEY=%"], ["-D", "API_KEY=%"], ["-Xcompiler", "-O1,-DAPI_KEY=%"], [])
+        spellings = ["-DAPI_KEY=%", "-D API_KEY=%", "-Xcompiler -O1,-DAPI_KEY=%", ""]
         commands = []
-        for number, flags in enumerate(spellings):
+        for number, flags in enumerate(map(str.split, spellings)):
             name = "API_KEY" if flags else "HF_TOKEN"
             self.write(f"{number}.cu", f"int key = {name};\n")
             words = [flag.replace("%", f"N{number}{SECRET}") for flag in flags]

@@ -18,27 +18,42 @@ struct FaultGroup {
   std::vector<LaunchFault> faults;
 };
 
+bool calls_into(const ProjectUnit& caller, const ProjectUnit& callee) {
+  return std::ranges::any_of(callee.scan.host.functions, [&](const ExportedFunction& function) {
+    return std::ranges::binary_search(caller.scan.host.undefined_symbols, function.symbol);
+  });
+}
+
+// Whether `other` may be handed the address of a static kernel of `home`. A host file that was not
+// compiled shows no functions.
+bool may_get_address(const ProjectUnit& home, const ProjectUnit& other) {
+  return &home == &other || other.scan.host.functions.empty() || calls_into(home, other) ||
+         calls_into(other, home);
+}
+
 // What the whole program does, as far as it was seen.
 class LaunchJudge {
  public:
   LaunchJudge(const Project& project, Extent extent) : extent_(extent) {
     for (const ProjectUnit& unit : project) {
       const LaunchFacts& facts = unit.scan.kernel_facts.launches;
-      for (const auto habit : {&HostHabits::opts_in, &HostHabits::registers_memory,
-                               &HostHabits::replaces_new, &HostHabits::asks_device}) {
+      for (const auto habit :
+           {&HostHabits::registers_memory, &HostHabits::replaces_new, &HostHabits::asks_device}) {
         habits_.*habit = habits_.*habit || facts.habits.*habit || extent == Extent::one_shard;
       }
+      if (facts.habits.opts_in) opting_in_.push_back(&unit);
       opt_ins_.insert(opt_ins_.end(), facts.opt_ins.begin(), facts.opt_ins.end());
       if (!unit.compiled() && extent == Extent::whole) extent_ = Extent::some_files;
     }
   }
 
   // Nothing if the program may well be right.
-  std::optional<LaunchVerdict> verdict_on(const LaunchFault& fault, bool stands_alone) const {
+  std::optional<LaunchVerdict> verdict_on(const LaunchFault& fault, const ProjectUnit& unit) const {
+    const bool stands_alone = unit.scan.kernel_facts.launches.stands_alone;
     if (fault.kind == LaunchFault::Kind::host_pointer)
       return on_pointer(fault.pointer, stands_alone);
     if (fault.kind == LaunchFault::Kind::shared_without_opt_in)
-      return on_opt_in(fault, stands_alone);
+      return on_opt_in(fault, unit, stands_alone);
     if (!fault.fits_other_gpu) return LaunchVerdict{};
     if (!habits_.asks_device) return LaunchVerdict{Severity::warning, "it runs only on other GPUs"};
     if (extent_ == Extent::one_shard) return std::nullopt;
@@ -58,13 +73,20 @@ class LaunchJudge {
     return LaunchVerdict{Severity::warning, "a file that was not checked registers that memory"};
   }
 
-  std::optional<LaunchVerdict> on_opt_in(const LaunchFault& fault, bool stands_alone) const {
+  std::optional<LaunchVerdict> on_opt_in(const LaunchFault& fault, const ProjectUnit& unit,
+                                         bool stands_alone) const {
     const std::int64_t dynamic = fault.amount - fault.static_bytes;
     const auto covers_it = [&](const SharedOptIn& opt_in) {
       return opt_in.kernel == fault.symbol && opt_in.bytes.value_or(dynamic) >= dynamic;
     };
     if (!fault.is_public && !fault.is_addressed) return LaunchVerdict{};
-    if (habits_.opts_in || std::ranges::any_of(opt_ins_, covers_it)) return std::nullopt;
+    const auto may_cover_it = [&](const ProjectUnit* other) {
+      return fault.is_public || may_get_address(unit, *other);
+    };
+    if (extent_ == Extent::one_shard || std::ranges::any_of(opting_in_, may_cover_it) ||
+        std::ranges::any_of(opt_ins_, covers_it)) {
+      return std::nullopt;
+    }
     if (stands_alone || (extent_ == Extent::whole && !fault.is_addressed)) return LaunchVerdict{};
     return LaunchVerdict{Severity::warning, "code that was not checked does"};
   }
@@ -72,6 +94,7 @@ class LaunchJudge {
   Extent extent_;
   HostHabits habits_;
   std::vector<SharedOptIn> opt_ins_;
+  std::vector<const ProjectUnit*> opting_in_;  // for a kernel that cannot be told
 };
 
 std::string_view without_template_arguments(std::string_view name) {
@@ -98,7 +121,7 @@ void judge_faults(const Project& project, Extent extent, Findings& findings) {
   for (const ProjectUnit& unit : project) {
     const LaunchFacts& facts = unit.scan.kernel_facts.launches;
     for (const LaunchFault& fault : facts.faults) {
-      const std::optional<LaunchVerdict> verdict = judge.verdict_on(fault, facts.stands_alone);
+      const std::optional<LaunchVerdict> verdict = judge.verdict_on(fault, unit);
       if (!verdict) continue;
       const auto is_like = [&](const LaunchFault& other) { return is_one_fault(fault, other); };
       const auto group = std::ranges::find_if(groups, [&](const FaultGroup& known) {
