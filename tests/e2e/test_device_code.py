@@ -129,3 +129,5 @@ class DeviceCode(ProjectTest):
         self.write_database("nvcc -c a.cu")
         self.assertEqual(verdicts(self.check_project("--only=kernels")), [("rdc-missing", "gain")])
         self.assertEqual(verdicts(self.check_project("--only=layouts")), [("layout-mismatch", "P")])
+        shown = self.doctor("check", "-p", ".", "--no-probes", "--only=layouts").stdout
+        self.assertIn("Not examined: kernels and launches", shown)
