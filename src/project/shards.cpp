@@ -67,7 +67,7 @@ void judge_shards_together(const std::vector<Report>& shards, Report& merged) {
   const Summary whole = project_summary(project);
   merged.summary.files = whole.files;
   merged.summary.kernels = whole.kernels;
-  merged.summary.types = whole.types;
+  if (merged.summary.types) merged.summary.types = whole.types;
   if (!merged.summary.launches_decided) return;
   const Summary launches = launch_summary(project);
   for (const auto count : {&Summary::launches_decided, &Summary::launches_undecided,

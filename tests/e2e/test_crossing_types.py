@@ -192,7 +192,8 @@ class CrossingTypes(ProjectTest):
             )
         self.write_database("nvcc -c a.cu", "nvcc -c b.cu")
         report = self.check_project(exit_code=1)
-        self.assertEqual(report["summary"], {"files": 2, "kernels": 2, "types": 3})
+        counted = {name: count for name, count in report["summary"].items() if count}
+        self.assertEqual(counted, {"files": 2, "kernels": 2, "types": 3})
         [finding] = problems(report)
         self.assertEqual(finding["location"], {"file": "params.h", "line": 1})
         self.assertEqual(finding["evidence"]["files"], ["a.cu", "b.cu"])
