@@ -183,7 +183,8 @@ std::string with_marked_vectors(std::string_view text) {
   std::string result(text);
   for (const auto& [before, after] :
        {std::pair("_M_data_ptr(", ")"), {"return *(", " + __n)"}, {"iterator)(", ")); }"}}) {
-    result = replace_all(result, before + start + after, before + marked + after);
+    result = replace_all(result, fmt::format("{}{}{}", before, start, after),
+                         fmt::format("{}{}{}", before, marked, after));
   }
   return result;
 }

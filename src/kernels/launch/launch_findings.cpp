@@ -34,7 +34,7 @@ std::string block_text(const ptx::Dim3& block) {
 }
 
 std::string shared_text(const LaunchFault& fault) {
-  const std::string total = fmt::format("{} bytes of shared memory", fault.amount);
+  std::string total = fmt::format("{} bytes of shared memory", fault.amount);
   if (fault.static_bytes == 0) return total;
   return fmt::format("{} ({} static and {} dynamic)", total, fault.static_bytes,
                      fault.amount - fault.static_bytes);
