@@ -80,6 +80,11 @@ class DeviceCode(ProjectTest):
             {("empty-kernel", "only_new", "warning"), ("empty-kernel", "nowhere", "error")},
         )
 
+    def test_asking_for_attributes_excuses_no_kernel_that_is_always_empty(self) -> None:
+        asks = "void ask(cudaFuncAttributes* a, void* k) { cudaFuncGetAttributes(a, k); }\n"
+        [finding] = problems(self.check_source(HOLLOW + asks, *TWO_ARCHS))
+        self.assertEqual((finding["subject"], finding["severity"]), ("nowhere", "warning"))
+
     def test_a_kernel_may_be_chosen_in_a_host_file(self) -> None:
         self.write("a.cu", HOLLOW.replace("nowhere<<<1, 1>>>(p);", ""))
         self.write("b.cpp", "int cudaDeviceGetAttribute(int*, int, int);\n")

@@ -67,13 +67,20 @@ bool is_launched(const ProjectUnit& unit, const std::string& kernel) {
 }
 
 // A program that asks which GPU it has may well choose its kernels by that. One that is silently
-// empty wherever it is built, in a file that does not ask, is no such choice.
+// empty wherever it is built, in a file that does not ask, is no such choice. A question about
+// a kernel's attributes does not count there: launch wrappers ask it of every kernel.
 bool may_be_avoided(const ProjectUnit& unit, const HollowKernel& kernel, bool program_asks) {
-  if (std::ranges::any_of(unit.scan.host.undefined_symbols, names_capability_query)) return true;
-  return program_asks && !(kernel.works_on.empty() && kernel.traps_on.empty());
+  const bool is_always_empty = kernel.works_on.empty() && kernel.traps_on.empty();
+  const auto asks = [&](const std::string& symbol) {
+    return names_capability_query(symbol) &&
+           !(is_always_empty && contains(symbol, "FuncGetAttribute"));
+  };
+  return std::ranges::any_of(unit.scan.host.undefined_symbols, asks) ||
+         (program_asks && !is_always_empty);
 }
 
-CodeFinding hollow_kernel_finding(const ProjectUnit& unit, const HollowKernel& kernel) {
+CodeFinding hollow_kernel_finding(const ProjectUnit& unit, const HollowKernel& kernel,
+                                  bool program_asks) {
   Finding finding{Rule::kEmptyKernel, Severity::warning, function_label(kernel.symbol)};
   std::vector<std::string> fates;
   if (!kernel.empty_on.empty())
@@ -82,7 +89,7 @@ CodeFinding hollow_kernel_finding(const ProjectUnit& unit, const HollowKernel& k
     fates.push_back(fmt::format("only traps on {}", fmt::join(kernel.traps_on, ", ")));
   finding.message = fmt::format("kernel {} {}, and is launched without asking which GPU there is",
                                 finding.subject, fmt::join(fates, " and "));
-  if (kernel.works_on.empty()) finding.severity = Severity::error;
+  if (kernel.works_on.empty() && !program_asks) finding.severity = Severity::error;
   finding.location = shown_location(kernel.location, unit);
   finding.evidence = {
       {"empty_on", kernel.empty_on}, {"traps_on", kernel.traps_on}, {"works_on", kernel.works_on}};
@@ -134,7 +141,7 @@ std::vector<CodeFinding> code_findings(const Project& project, Extent extent) {
     }
     for (const HollowKernel& kernel : code.hollow_kernels) {
       if (is_launched(unit, kernel.symbol) && !may_be_avoided(unit, kernel, program_asks))
-        add(hollow_kernel_finding(unit, kernel));
+        add(hollow_kernel_finding(unit, kernel, program_asks));
     }
   }
   return findings;
