@@ -46,16 +46,14 @@ class CodeScanner {
     arch_ = arch;
     suspects_.clear();
     callees_.reset();
-    Reach reach(module, [&](const std::string& file) {
-      return read_.paths.is_own(file) ? std::optional(read_.paths.real(file)) : std::nullopt;
-    });
+    Reach reach(module, read_.paths.own_file_finder());
     add_definitions(module);
     for (const ptx::Function& function : module.functions) {
       const bool is_exported = facts_.is_relocatable && function.linkage == ptx::Linkage::visible;
       if (function.body.empty() || !(function.is_kernel || is_exported)) continue;
       const Reach::Outcome& outcome = reach.from(function);
       const Location location = reach.own_location_of(function);
-      for (const Reach::Site& site : outcome.sites) add_site(site, function, location);
+      for (const Reach::Site& site : outcome.sites) add_site(site, function);
       if (function.is_kernel && !location.file.empty()) add_kernel(function, location, outcome);
     }
     if (!suspects_.empty()) ask_assembler();
@@ -106,9 +104,9 @@ class CodeScanner {
     }
   }
 
-  void add_site(const Reach::Site& site, const ptx::Function& root, const Location& root_location) {
+  void add_site(const Reach::Site& site, const ptx::Function& root) {
     if (site.kind == SiteKind::null_call) {
-      if (root.is_kernel) add_host_calls(site, root, root_location);
+      if (root.is_kernel) add_host_calls(site, root);
     } else if (site.kind == SiteKind::variable) {
       if (undefined_variables_.contains(site.name)) add_need(site, root.name, root.is_kernel);
     } else if (site.kind == SiteKind::doubtful_instruction) {
@@ -125,8 +123,7 @@ class CodeScanner {
                             site.kind == SiteKind::variable});
   }
 
-  void add_host_calls(const Reach::Site& site, const ptx::Function& kernel,
-                      const Location& kernel_location) {
+  void add_host_calls(const Reach::Site& site, const ptx::Function& kernel) {
     if (!callees_) callees_ = compiler_.host_callees(arch_);
     const Location call{read_.paths.real(site.place.file), site.place.line};
     for (const std::string& callee : (*callees_)[call]) {
@@ -137,8 +134,7 @@ class CodeScanner {
         return known.callee == callee && known.call == site.own_place;
       });
       if (!within_library && !is_known)
-        facts_.host_calls.push_back(
-            {callee, std::string(kernel.name), site.own_place, kernel_location});
+        facts_.host_calls.push_back({callee, std::string(kernel.name), site.own_place});
     }
   }
 

@@ -50,8 +50,7 @@ class CudaCompiler {
   virtual std::string assemble_with(const Words& flags, std::size_t arch, const Words& kernels) = 0;
   // If not, the build's kernels use other registers than assemble() says.
   virtual bool optimises_device_code() const = 0;
-  // Compiles the host code again if the project's own part of it launches. Code that is refused
-  // then, or that clang builds, is not read. Needs the front ends `with_host` and `with_ptx`.
+  // What compile_host() saw of them, after the front ends ran `with_host` and `with_ptx`.
   virtual HostLaunches host_launches(bool has_own_kernels, HostHabits& habits) = 0;
   // The PTX of the file with `code` after it.
   virtual std::string compile_appended(std::size_t arch, const std::string& code) = 0;

@@ -90,7 +90,9 @@ HostFacts host_facts_of(const HostObject& object, SourcePaths& paths) {
     add_related_names(types.graph, identities, record, fact);
     facts.records.push_back(std::move(fact));
   }
-  facts.undefined_symbols.assign(symbols.undefined.begin(), symbols.undefined.end());
+  std::ranges::copy_if(
+      symbols.undefined, std::back_inserter(facts.undefined_symbols),
+      [](const std::string& symbol) { return !symbol.starts_with(HostQuestions::kPrefix); });
   for (const FunctionType& function : types.exported_functions) {
     if (!symbols.defined.contains(function.name)) continue;
     ExportedFunction exported{function.name};

@@ -1,6 +1,6 @@
 #include "compile/host_habits.h"
 
-#include "kernels/launch/guards.h"
+#include "cuda/architectures.h"
 #include "layout/tokens.h"
 #include "util/text.h"
 
@@ -12,17 +12,23 @@ HostHabits habits_in(std::string_view source, SourcePaths& paths, bool sees_opt_
   int braces = 0;
   std::string_view last;
   std::string_view before_last;
+  std::string_view file;
+  bool is_own = false;
   while (const std::optional<Token> token = lexer.next()) {
     const std::string_view word = token->text;
-    const auto note = [&](bool& habit) { habit = habit || paths.is_own(marker_path(token->file)); };
+    if (token->file.data() != file.data()) {
+      file = token->file;
+      is_own = paths.is_own(marker_path(file));
+    }
     braces += static_cast<int>(word == "{") - static_cast<int>(word == "}");
-    if (word == "new" && last == "operator" && before_last != "::" && braces == 0) {
-      note(habits.replaces_new);
-    } else if (word.starts_with("cu")) {
-      if (contains(word, "HostRegister")) note(habits.registers_memory);
-      if (gimple::is_device_query(word)) note(habits.asks_device);
+    if (!is_own) continue;
+    if (word == "new" && last == "operator" && before_last != "::" && braces == 0)
+      habits.replaces_new = true;
+    if (word.size() > 8 && names_capability_query(word)) habits.asks_device = true;
+    if (word.starts_with("cu")) {
+      if (contains(word, "HostRegister")) habits.registers_memory = true;
       const bool sets = contains(word, "FuncSetAttribute") || contains(word, "KernelSetAttribute");
-      if (sets && !(sees_opt_ins && word == "cudaFuncSetAttribute")) note(habits.opts_in);
+      if (sets && !(sees_opt_ins && word == "cudaFuncSetAttribute")) habits.opts_in = true;
     }
     before_last = std::exchange(last, word);
   }

@@ -87,7 +87,7 @@ const UnitScan& HostFile::preprocessed() {
         {"-E", "-w", "-x", language_name(language_), command_.file, "-o", output});
     text_ = preprocess(workspace, arguments, dialect_ == Dialect::host, output, read);
     scan.sources.assign(read.own_files.begin(), read.own_files.end());
-    scan.names_capability_query = read.names_capability_query;
+
     scan.kernel_facts.launches.habits = habits_in(text_, read.paths, false);
     scan.unread_macros = unread_macros(invocation_.macros(), read);
   }));

@@ -4,10 +4,11 @@
 
 namespace cuda_doctor {
 
-CUDA_DOCTOR_JSON_FIELDS(DeviceNeed, symbol, root, use, from_kernel, is_variable)
-CUDA_DOCTOR_JSON_FIELDS(HollowKernel, symbol, location, empty_on, traps_on, works_on, guard)
-CUDA_DOCTOR_JSON_FIELDS(HostCall, callee, kernel, call, kernel_location)
-CUDA_DOCTOR_JSON_FIELDS(MissingFeature, arch, complaint, needed_arch, kernel, location)
+CUDA_DOCTOR_JSON_FIELDS(FaultLines, launch, in_kernel)
+CUDA_DOCTOR_JSON_FIELDS(DeviceNeed, symbol, root, use, from_kernel, is_variable, lines)
+CUDA_DOCTOR_JSON_FIELDS(HollowKernel, symbol, location, empty_on, traps_on, works_on, guard, lines)
+CUDA_DOCTOR_JSON_FIELDS(HostCall, callee, kernel, call, lines)
+CUDA_DOCTOR_JSON_FIELDS(MissingFeature, arch, complaint, needed_arch, kernel, location, lines)
 CUDA_DOCTOR_JSON_FIELDS(CodeFacts, is_relocatable, hides_template_stubs, definitions,
                         kernel_templates, needs, hollow_kernels, host_calls, missing_features)
 
@@ -21,7 +22,7 @@ CUDA_DOCTOR_JSON_FIELDS(SyncFault, kind, operation, place, calls, condition, oth
                         block_index, thread, other_thread, times, other_times, arrived, expected,
                         mask, lanes, premises)
 CUDA_DOCTOR_JSON_FIELDS(SyncTally, decided, undecided)
-CUDA_DOCTOR_JSON_FIELDS(QuotedLine, place, text)
+
 CUDA_DOCTOR_JSON_FIELDS(HostPointer, parameter, offset, memory, name, escapes)
 CUDA_DOCTOR_JSON_FIELDS(LaunchFault, kind, symbol, kernel, launch, function, in_kernel, arch,
                         fits_other_gpu, part, amount, limit, block, static_bytes, limit_was_tried,

@@ -4,6 +4,7 @@
 
 #include "binary/symbol_names.h"
 #include "compile/barrier_scan.h"
+#include "compile/source_texts.h"
 #include "cuda/launch_limits.h"
 #include "kernels/launch/launch_faults.h"
 #include "kernels/launch/pointer_use.h"
@@ -22,24 +23,41 @@ Words launched_kernels(const HostLaunches& host) {
   return {kernels.begin(), kernels.end()};
 }
 
-void quote_lines(LaunchFacts& facts) {
-  constexpr std::size_t kLongestLine = 120;
-  std::map<std::string, std::string> texts;
-  const auto quote = [&](QuotedLine& line) {
-    std::error_code ignored;
-    if (line.place.line < 1 || !fs::is_regular_file(line.place.file, ignored)) return;
-    const auto [text, is_new] = texts.try_emplace(line.place.file);
-    if (is_new) text->second = replace_all(read_file(line.place.file), "\xEF\xBB\xBF", "");
-    const std::vector<std::string_view> lines = split_lines(text->second);
-    if (line.place.line > std::ssize(lines)) return;
-    // With a blank first, a shard takes no comment for a path.
-    line.text = " " + abbreviate(trim(lines[line.place.line - 1]), kLongestLine);
+// The launches of the kernels that faults of the device's code name, and the lines of those faults.
+void add_code_quotes(const std::vector<HostLaunch>& launches, const std::vector<LaunchSite>& sites,
+                     CodeFacts& code) {
+  const auto add = [&](const std::string& kernel, const Location& place, FaultLines& lines) {
+    const auto launch = std::ranges::find(launches, kernel, &HostLaunch::kernel);
+    if (launch != launches.end()) lines.launch.place = sites[launch->site].place;
+    lines.in_kernel.place = place;
   };
-  for (LaunchFault& fault : facts.faults) {
-    quote(fault.launch);
-    quote(fault.in_kernel);
+  for (DeviceNeed& need : code.needs) {
+    if (need.from_kernel) add(need.root, need.use, need.lines);
   }
-  for (BarrierFault& fault : facts.barrier_faults) quote(fault.launch);
+  for (HollowKernel& kernel : code.hollow_kernels)
+    add(kernel.symbol, kernel.guard.file.empty() ? kernel.location : kernel.guard, kernel.lines);
+  for (HostCall& call : code.host_calls) add(call.kernel, call.call, call.lines);
+  for (MissingFeature& missing : code.missing_features)
+    add(missing.kernel, missing.location, missing.lines);
+}
+
+void quote_lines(KernelFacts& facts) {
+  LineQuoter quoter;
+  const auto quote_all = [&](auto& faults) {
+    for (auto& fault : faults) {
+      quoter.quote(fault.lines.launch);
+      quoter.quote(fault.lines.in_kernel);
+    }
+  };
+  quote_all(facts.code.needs);
+  quote_all(facts.code.hollow_kernels);
+  quote_all(facts.code.host_calls);
+  quote_all(facts.code.missing_features);
+  for (LaunchFault& fault : facts.launches.faults) {
+    quoter.quote(fault.launch);
+    quoter.quote(fault.in_kernel);
+  }
+  for (BarrierFault& fault : facts.launches.barrier_faults) quoter.quote(fault.launch);
 }
 
 class LaunchScan {
@@ -48,9 +66,7 @@ class LaunchScan {
       : compiler_(compiler), read_(read), scan_(scan), facts_(scan.kernel_facts.launches) {}
 
   void run(const std::vector<ptx::Module>& modules) {
-    const DeviceCode::OwnFile own_file = [&](const std::string& file) {
-      return read_.paths.is_own(file) ? std::optional(read_.paths.real(file)) : std::nullopt;
-    };
+    const DeviceCode::OwnFile own_file = read_.paths.own_file_finder();
     read_host(std::ranges::any_of(modules, [&](const ptx::Module& module) {
       return !DeviceCode(module, own_file).own_kernels().empty();
     }));
@@ -66,7 +82,8 @@ class LaunchScan {
     for (std::size_t index = 0; index < launches_.size(); ++index) keep_faults(index);
     note_opt_ins(modules);
     count_launches();
-    quote_lines(facts_);
+    add_code_quotes(launches_, host_.sites, scan_.kernel_facts.code);
+    quote_lines(scan_.kernel_facts);
   }
 
  private:

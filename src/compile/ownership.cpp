@@ -36,6 +36,12 @@ bool SourcePaths::is_own(const std::string& spelled) {
   return true;
 }
 
+std::function<std::optional<std::string>(const std::string&)> SourcePaths::own_file_finder() {
+  return [this](const std::string& spelled) {
+    return is_own(spelled) ? std::optional(real(spelled)) : std::nullopt;
+  };
+}
+
 void SourcePaths::mark_own(TypeGraph& graph) {
   for (Record& record : graph) record.in_own_file = is_own(record.location.file);
 }

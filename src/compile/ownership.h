@@ -1,6 +1,8 @@
 #pragma once
 
+#include <functional>
 #include <map>
+#include <optional>
 #include <string>
 
 #include "binary/type_graph.h"
@@ -19,6 +21,8 @@ class SourcePaths {
 
   const std::string& real(const std::string& spelled);
   bool is_own(const std::string& spelled);
+  // Gives real() of one of the project's files, and nothing for another's.
+  std::function<std::optional<std::string>(const std::string&)> own_file_finder();
   // Sets `in_own_file` of each class.
   void mark_own(TypeGraph& graph);
 

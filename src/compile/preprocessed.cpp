@@ -6,7 +6,6 @@
 #include <unordered_map>
 
 #include "compile/header_tests.h"
-#include "cuda/architectures.h"
 #include "layout/tokens.h"
 #include "toolchain/shell_words.h"
 #include "util/error.h"
@@ -119,7 +118,7 @@ void note_preprocessed(std::string_view text, const fs::path& directory, Sources
     if (!line.starts_with("# ") || !contains(line, "\"")) {
       if (in_own_file && (contains(line, "int128") || contains(line, "no_unique_address")))
         read.misleads_lowering = true;
-      if (in_own_file && names_capability_query(line)) read.names_capability_query = true;
+
       continue;
     }
     const std::size_t open = line.find('"');

@@ -21,7 +21,6 @@ struct SourcesRead {
   // or [[no_unique_address]], whose empty members it leaves out.
   bool misleads_lowering = false;
   bool is_clang = false;
-  bool names_capability_query = false;  // one of the own files does
 };
 
 // Runs a host compiler's `-E` command, which writes `output`, and notes what it read and where it

@@ -86,7 +86,7 @@ UnitScan scan_unit(const CompileCommand& command, ScanDepth depth, const CheckCo
     }
     if (depth != ScanDepth::layouts) return;
     compiled.sources.assign(read.own_files.begin(), read.own_files.end());
-    compiled.names_capability_query = read.names_capability_query;
+
     compiled.unread_macros = unread_macros(invocation.macros(), read);
   });
   inputs.add(own);

@@ -1,6 +1,7 @@
 #include "compile/source_texts.h"
 
 #include "util/files.h"
+#include "util/text.h"
 
 namespace cuda_doctor {
 
@@ -12,6 +13,18 @@ SourceTexts read_sources(const std::vector<std::string>& paths) {
     if (!missing) texts[file] = read_file(file);
   }
   return texts;
+}
+
+void LineQuoter::quote(QuotedLine& line) {
+  constexpr std::size_t kLongestLine = 120;
+  std::error_code ignored;
+  if (line.place.line < 1 || !fs::is_regular_file(line.place.file, ignored)) return;
+  const auto [text, is_new] = texts_.try_emplace(line.place.file);
+  if (is_new) text->second = replace_all(read_file(line.place.file), "\xEF\xBB\xBF", "");
+  const std::vector<std::string_view> lines = split_lines(text->second);
+  if (line.place.line > std::ssize(lines)) return;
+  // With a blank first, a shard takes no comment for a path.
+  line.text = " " + abbreviate(trim(lines[line.place.line - 1]), kLongestLine);
 }
 
 std::set<std::string> architecture_macros() {

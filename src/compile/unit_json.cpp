@@ -24,7 +24,7 @@ CUDA_DOCTOR_JSON_FIELDS(ExportedFunction, symbol, types)
 CUDA_DOCTOR_JSON_FIELDS(HostFacts, records, functions, undefined_symbols)
 CUDA_DOCTOR_JSON_FIELDS(CompileCommand, directory, file, arguments, environment, launcher)
 CUDA_DOCTOR_JSON_FIELDS(UnitScan, outcome, output, why, timed_out, archs, kernels, types, gaps,
-                        images, host_only_kernels, sources, unread_macros, fallback,
-                        names_capability_query, host, kernel_facts)
+                        images, host_only_kernels, sources, unread_macros, fallback, host,
+                        kernel_facts)
 
 }  // namespace cuda_doctor

@@ -43,7 +43,7 @@ struct UnitScan {
   std::vector<std::string> sources;            // the files read, but for system and toolkit headers
   std::vector<std::string> unread_macros;      // defined on the command line, named in no file
   std::string fallback;                        // why nvcc's steps were not replayed, if so
-  bool names_capability_query = false;         // its own sources may ask which GPU there is
+
   HostFacts host;
   KernelFacts kernel_facts;
 };

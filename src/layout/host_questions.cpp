@@ -136,13 +136,13 @@ std::string HostQuestions::source() const {
   std::string source(kHostPrelude);
   for (const std::string& declaration : typedefs_) source += declaration + '\n';
   for (const auto& [name, declaration] : required_) source += declaration + '\n';
-  source += "#line 1 \"cuda-doctor-optional\"\n";
+  source += fmt::format("#line 1 \"{}\"\n", kOptionalFile);
   for (const auto& [name, declaration] : optional_) source += declaration + '\n';
   return source;
 }
 
 bool HostQuestions::drop_rejected_lines(std::string_view compiler_output) {
-  static const RE2 kPlace(R"(cuda-doctor-optional:(\d+):)", RE2::Latin1);
+  static const RE2 kPlace(fmt::format(R"({}:(\d+):)", kOptionalFile), RE2::Latin1);
   std::set<std::size_t> rejected;
   re2::StringPiece rest(compiler_output.data(), compiler_output.size());
   for (std::size_t line = 0; RE2::FindAndConsume(&rest, kPlace, &line);) rejected.insert(line);

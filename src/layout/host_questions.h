@@ -21,6 +21,8 @@ struct DeviceSide {
 class HostQuestions {
  public:
   static constexpr std::string_view kPrefix = "__cuda_doctor_";
+  // Where a compiler places the lines that may be given up.
+  static constexpr std::string_view kOptionalFile = "cuda-doctor-optional";
 
   // `with_constants` also asks for alignments, and for offsets within virtual bases.
   void add(const DeviceSide& device, bool with_constants);

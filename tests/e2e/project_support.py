@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import shutil
 from pathlib import Path
 
 from support import DoctorTest, Json, problems
@@ -34,6 +35,15 @@ class ProjectTest(DoctorTest):
             source = next(word for word in words if word.endswith(SOURCE_SUFFIXES))
             entries.append({"directory": str(self.folder), "file": source, "arguments": words})
         self.write("compile_commands.json", json.dumps(entries))
+
+    def prepare_case(self, source: Path) -> Json:
+        """Sets up a folder of tests/cases, and returns its case.json."""
+        shutil.rmtree(self.folder)
+        shutil.copytree(source, self.folder)
+        shutil.copy(source.parent / "check.h", self.folder)
+        case: Json = json.loads((source / "case.json").read_text())
+        self.write_database(*case["commands"])
+        return case
 
     def check_project(self, *arguments: str | Path, exit_code: int | None = None) -> Json:
         return self.report("check", "-p", ".", *ONLY_SOURCES, *arguments, exit_code=exit_code)

@@ -5,9 +5,7 @@ To try other toolkits as well, list their nvcc programs in CUDA_DOCTOR_TEST_NVCC
 
 from __future__ import annotations
 
-import json
 import os
-import shutil
 from pathlib import Path
 
 from project_support import ProjectTest
@@ -17,20 +15,12 @@ CASES = ROOT / "tests" / "cases" / "kernels"
 
 
 class KernelCases(ProjectTest):
-    def prepare(self, source: Path) -> Json:
-        shutil.rmtree(self.folder)
-        shutil.copytree(source, self.folder)
-        shutil.copy(CASES / "check.h", self.folder)
-        case: Json = json.loads((source / "case.json").read_text())
-        self.write_database(*case["commands"])
-        return case
-
     def test_each_case(self) -> None:
         others = [path for path in os.environ.get("CUDA_DOCTOR_TEST_NVCCS", "").split(":") if path]
         for source in sorted(path.parent for path in CASES.glob("*/case.json")):
             for nvcc in others or [self.nvcc]:
                 with self.subTest(case=source.name, nvcc=nvcc):
-                    case = self.prepare(source)
+                    case = self.prepare_case(source)
                     report = self.check_project("--no-cache", "--nvcc", nvcc)
                     self.assertEqual(report["not_checked"], [])
                     found = [f for f in problems(report) if f["rule"] not in case.get("allow", [])]

@@ -5,9 +5,7 @@ To try other toolkits as well, list their nvcc programs in CUDA_DOCTOR_TEST_NVCC
 
 from __future__ import annotations
 
-import json
 import os
-import shutil
 from pathlib import Path
 
 from project_support import ProjectTest
@@ -50,14 +48,6 @@ def essence(report: Json) -> list[object]:
 
 
 class LayoutCases(ProjectTest):
-    def prepare(self, source: Path) -> Json:
-        shutil.rmtree(self.folder)
-        shutil.copytree(source, self.folder)
-        shutil.copy(CASES / "check.h", self.folder)
-        case: Json = json.loads((source / "case.json").read_text())
-        self.write_database(*case["commands"])
-        return case
-
     def assert_expected(self, name: str, case: Json, report: Json) -> None:
         self.assertEqual(report["not_checked"], [])
         self.assertGreater(report["summary"]["types"], 0)
@@ -82,7 +72,7 @@ class LayoutCases(ProjectTest):
         for source in sorted(path.parent for path in CASES.glob("*/case.json")):
             for nvcc in others or [self.nvcc]:
                 with self.subTest(case=source.name, nvcc=nvcc):
-                    case = self.prepare(source)
+                    case = self.prepare_case(source)
                     if (
                         "eigen3" in case.get("needs", [])
                         and not Path("/usr/include/eigen3").exists()

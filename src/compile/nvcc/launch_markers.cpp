@@ -166,6 +166,8 @@ std::string marked_stub(std::string_view text) {
   }
   std::string marked = edited_text(text, edits);
   RE2::GlobalReplace(&marked, kRuntime, "");
+  // So that the debug information has only the instances that host code asks for.
+  marked = replace_all(marked, "template<> __specialization_static", "template<> inline");
   marked += "\n__attribute__((used)) static void __cuda_doctor_variables() {\n";
   for (const Registration& variable : stub.variables) {
     if (variable.is_managed) continue;
@@ -208,7 +210,7 @@ bool is_call_of_runtime(Tokens tokens, std::size_t at) {
 }  // namespace
 
 MarkedSource mark_launches(std::string_view host_source, std::string_view stub,
-                           SourcePaths& paths) {
+                           std::string_view ending, SourcePaths& paths) {
   static const RE2 kStubLine(R"((?m)^(#include ".*\.stub\.c")\s*$)", RE2::Latin1);
   const std::vector<Token> tokens = tokenize(host_source);
   MarkedSource marked;
@@ -249,18 +251,16 @@ MarkedSource mark_launches(std::string_view host_source, std::string_view stub,
     const char* start = body.tokens.front().text.begin();
     edits.insert({start, {body.tokens.back().text.end() - start, body.stand_in}});
   }
-  edits.insert({line.data(), {line.size(), marked_stub(stub)}});
+  edits.insert({line.data(), {line.size(), marked_stub(stub).append(ending)}});
   marked.text = spelled_out(kFirstMarkers) + with_marked_vectors(edited_text(host_source, edits));
   return marked;
 }
 
 Words launch_dump_flags(const fs::path& dump) {
   // Threading a jump would copy a launch into a way on which its sizes only seem to be constants.
-  return {"-w",
-          "-O2",
-          "-g0",
-          "-flto",
-          "-fno-fat-lto-objects",
+  return {"-O2",
+          "-fno-var-tracking-assignments",
+          "-gno-statement-frontiers",
           "-finline",
           "-finline-functions",
           "--param=early-inlining-insns=20000",

@@ -16,10 +16,11 @@ struct MarkedSource {
 };
 
 // nvcc's host code and its stub as one file, in which launches show their values to the markers
-// that read_launch_dump() knows.
-MarkedSource mark_launches(std::string_view host_source, std::string_view stub, SourcePaths& paths);
+// that read_launch_dump() knows. `ending` follows the stub.
+MarkedSource mark_launches(std::string_view host_source, std::string_view stub,
+                           std::string_view ending, SourcePaths& paths);
 
-// Added last to gcc's flags: it inlines generously, writes `dump`, and makes no machine code.
+// Added after type_information_flags(): gcc inlines generously, and writes `dump`.
 Words launch_dump_flags(const fs::path& dump);
 
 }  // namespace cuda_doctor

@@ -9,6 +9,7 @@
 #include "compile/nvcc/undeclared_calls.h"
 #include "kernels/launch/dump_reader.h"
 #include "toolchain/scan_flags.h"
+#include "util/text.h"
 
 namespace cuda_doctor {
 
@@ -89,26 +90,14 @@ bool NvccCompiler::optimises_device_code() const {
 }
 
 HostLaunches NvccCompiler::host_launches(bool has_own_kernels, HostHabits& habits) {
-  const std::string source = read_file(host_source());
-  MarkedSource marked = mark_launches(source, host_stub_, read_.paths);
+  if (launch_failure_) throw Error("{}", *launch_failure_);
+  HostLaunches host = launches_.value_or(HostLaunches());
   // A header's launch with no kernel to go with it is in a template that this file does not use.
   const auto is_in_file = [&](const LaunchSite& site) {
     return site.place.file == read_.paths.real(plan_.file);
   };
-  if (!has_own_kernels && std::ranges::none_of(marked.sites, is_in_file)) marked = {};
-  HostLaunches host;
-  if (!marked.text.empty() && !read_.is_clang) {
-    const fs::path dump = workspace_ / "launches.dump";
-    write_file(workspace_ / "launches.cpp", marked.text);
-    try {
-      run_host_compiler(workspace_ / "launches.cpp", launch_dump_flags(dump));
-      if (fs::exists(dump)) host = read_launch_dump(read_file(dump));
-    } catch (const Rejection&) {
-      host.is_read = false;
-    }
-  }
-  host.sites = std::move(marked.sites);
-  habits = habits_in(source, read_.paths, host.is_read);
+  if (!host.is_read && !has_own_kernels && std::ranges::none_of(host.sites, is_in_file)) host = {};
+  habits = habits_in(read_file(host_source()), read_.paths, host.is_read);
   return host;
 }
 
@@ -116,9 +105,36 @@ std::vector<LambdaSite> NvccCompiler::lambda_sites() {
   return find_lambda_sites(read_file(host_source()));
 }
 
+std::optional<HostObject> NvccCompiler::compile_marked_host(const std::string& ending) {
+  MarkedSource marked = mark_launches(read_file(host_source()), host_stub_, ending, read_.paths);
+  HostLaunches host;
+  std::optional<HostObject> object;
+  if (!marked.text.empty() && !read_.is_clang) {
+    const fs::path dump = workspace_ / "launches.dump";
+    write_file(workspace_ / "launches.cpp", marked.text);
+    Words flags = type_information_flags(false);
+    std::ranges::move(launch_dump_flags(dump), std::back_inserter(flags));
+    try {
+      run_host_compiler(workspace_ / "launches.cpp", flags);
+      object = read_host_object(workspace_ / "host.o", read_.paths);
+      if (fs::exists(dump)) host = read_launch_dump(read_file(dump));
+    } catch (const Rejection& rejection) {
+      if (contains(rejection.output, HostQuestions::kOptionalFile)) throw;
+    } catch (const Error& error) {
+      launch_failure_ = error.what();
+    }
+  }
+  host.sites = std::move(marked.sites);
+  launches_ = std::move(host);
+  return object;
+}
+
 HostObject NvccCompiler::compile_host(const std::string& declarations) {
-  return read_host_object(make_host_object(std::string(debug_information_witness()) + declarations),
-                          read_.paths);
+  const std::string ending = std::string(debug_information_witness()) + declarations;
+  if (!host_stub_.empty() && !launches_) {
+    if (std::optional<HostObject> object = compile_marked_host(ending)) return *std::move(object);
+  }
+  return read_host_object(make_host_object(ending), read_.paths);
 }
 
 std::unique_ptr<CudaCompiler> make_cuda_compiler(const Invocation& invocation,

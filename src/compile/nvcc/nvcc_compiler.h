@@ -48,7 +48,7 @@ class NvccCompiler : public CudaCompiler {
   virtual fs::path host_source() const = 0;
   // Compiles that with `stub` in place of nvcc's own.
   virtual fs::path make_host_object(const std::string& stub) = 0;
-  // Compiles `source` as the host code is compiled, and with `flags`.
+  // Compiles `source` as the host code is compiled, and with `flags`, to the workspace's host.o.
   virtual void run_host_compiler(const fs::path& source, const Words& flags) = 0;
 
   // As the build would make it, but with line information.
@@ -61,8 +61,13 @@ class NvccCompiler : public CudaCompiler {
   std::string warnings_;  // of the front ends
 
  private:
+  // One compile shows both the types and the launches. Nothing if the launches cannot be read.
+  std::optional<HostObject> compile_marked_host(const std::string& ending);
+
+  std::optional<HostLaunches> launches_;
+  std::optional<std::string> launch_failure_;
   std::map<std::size_t, fs::path> optimised_;
-  std::string host_stub_;  // as nvcc wrote it
+  std::string host_stub_;  // as nvcc wrote it; empty unless launches are asked for
 };
 
 // Starts nvcc's steps itself, so that each front end runs once and no machine code is made.

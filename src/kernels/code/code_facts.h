@@ -3,9 +3,14 @@
 #include <string>
 #include <vector>
 
-#include "finding/finding.h"
+#include "finding/quoted_line.h"
 
 namespace cuda_doctor {
+
+struct FaultLines {
+  QuotedLine launch;
+  QuotedLine in_kernel;
+};
 
 // A function or variable that device code uses and its own file does not define.
 struct DeviceNeed {
@@ -14,6 +19,7 @@ struct DeviceNeed {
   Location use;
   bool from_kernel = false;
   bool is_variable = false;
+  FaultLines lines;
 };
 
 // A kernel that does nothing, or only fails, on some architectures.
@@ -24,6 +30,7 @@ struct HollowKernel {
   std::vector<std::string> traps_on;
   std::vector<std::string> works_on;
   Location guard;  // a conditional on the architecture that empties it, if one was found
+  FaultLines lines;
 };
 
 // A call that nvcc dropped, because its target exists only on the host.
@@ -31,7 +38,8 @@ struct HostCall {
   std::string callee;
   std::string kernel;
   Location call;  // or the nearest place in the project's files
-  Location kernel_location;
+
+  FaultLines lines;
 };
 
 // What ptxas refused, as the architecture lacks it.
@@ -41,6 +49,7 @@ struct MissingFeature {
   std::string needed_arch;  // empty if ptxas names none
   std::string kernel;
   Location location;
+  FaultLines lines;
 };
 
 // Of the device code of one file, over all of its architectures.

@@ -7,6 +7,13 @@
 namespace cuda_doctor::gimple {
 namespace {
 
+bool is_device_query(std::string_view name) {
+  static const RE2 kQuery(
+      R"(cudaGetDeviceProperties\w*|cu(da)?(Device|Func|Pointer)GetAttributes?|cu(da)?Occupancy\w+|)"
+      "cuDeviceComputeCapability");
+  return name.starts_with("cu") && RE2::FullMatch({name.data(), name.size()}, kQuery);
+}
+
 // The smallest limit of a launch.
 constexpr std::int64_t kSmallestBound = 64;
 
@@ -62,13 +69,6 @@ bool tests_counter(const Statement& condition, const DataFlow& flow) {
 }
 
 }  // namespace
-
-bool is_device_query(std::string_view name) {
-  static const RE2 kQuery(
-      R"(cudaGetDeviceProperties\w*|cu(da)?(Device|Func|Pointer)GetAttributes?|cu(da)?Occupancy\w+|)"
-      "cuDeviceComputeCapability");
-  return name.starts_with("cu") && RE2::FullMatch({name.data(), name.size()}, kQuery);
-}
 
 std::set<std::string_view> device_queries(const Symbols& symbols) {
   std::multimap<std::string_view, std::string_view> callers;

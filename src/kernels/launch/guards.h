@@ -6,10 +6,8 @@
 
 namespace cuda_doctor::gimple {
 
-// Whether this function of the runtime or the driver tells what a GPU or a kernel can do.
-bool is_device_query(std::string_view name);
-
-// Those, and the file's functions that call one, directly or not.
+// The functions of the runtime and the driver that tell what a GPU or a kernel can do, and the
+// file's functions that call one, directly or not.
 std::set<std::string_view> device_queries(const Symbols& symbols);
 
 // For each block of the function.

@@ -3,14 +3,10 @@
 #include <string>
 #include <vector>
 
+#include "finding/quoted_line.h"
 #include "kernels/launch/host_launch.h"
 
 namespace cuda_doctor {
-
-struct QuotedLine {
-  Location place;  // without a file if it is not known
-  std::string text;
-};
 
 // What one launch, or one kernel, does wrong for one architecture. The rest of the program may
 // still excuse it.
@@ -59,7 +55,7 @@ struct HostHabits {
   bool opts_in = false;  // to more shared memory, for kernels that are not known
   bool registers_memory = false;
   bool replaces_new = false;
-  bool asks_device = false;
+  bool asks_device = false;  // it may ask which GPU there is
 };
 
 struct LaunchFacts {

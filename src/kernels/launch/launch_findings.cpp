@@ -21,11 +21,6 @@ Location shown(const Location& place) {
   return {display_path(place.file), place.line};
 }
 
-std::string quoted(std::string_view label, const QuotedLine& line) {
-  return fmt::format("{:<13}{}:{}  {}", label, fs::path(line.place.file).filename().string(),
-                     line.place.line, trim(line.text));
-}
-
 std::string block_text(const ptx::Dim3& block) {
   const std::int64_t threads = threads_of(block);
   if (block.z != 1) return fmt::format("{} x {} x {} = {}", block.x, block.y, block.z, threads);
@@ -272,7 +267,7 @@ Finding barrier_finding(const BarrierFault& fault) {
   const Location launch = launch_words::shown(fault.launch.place);
   if (!finding.location) finding.location = launch;
   finding.evidence["launch"] = launch;
-  finding.details.push_back(launch_words::quoted("launched at", fault.launch));
+  finding.details.push_back(quoted("launched at", fault.launch));
   return finding;
 }
 

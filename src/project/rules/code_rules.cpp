@@ -26,8 +26,7 @@ CodeFinding host_call_finding(const ProjectUnit& unit, const HostCall& call) {
       kernel, finding.subject);
   finding.location = shown_location(call.call, unit);
   finding.evidence = {{"kernel", kernel}, {"callee", demangle(call.callee)}};
-  if (!call.kernel_location.file.empty())
-    finding.details = {fmt::format("kernel: {} at {}", kernel, place_text(call.kernel_location))};
+  show_lines(finding, call.lines);
   const std::string flag = "--expt-relaxed-constexpr";
   finding.fixes = {{"If it is constexpr, let device code call it.", false, flag},
                    {fmt::format("Mark {} `__host__ __device__`, or call a device function in its "
@@ -42,6 +41,7 @@ CodeFinding missing_feature_finding(const ProjectUnit& unit, const MissingFeatur
                                 missing.complaint);
   finding.location = shown_location(missing.location, unit);
   finding.evidence = {{"arch", missing.arch}, {"error", missing.complaint}};
+  show_lines(finding, missing.lines);
   // What no later architecture takes over is in the `a` variant, if in this one at all.
   const Arch needed = missing.needed_arch.empty() ? Arch{arch_named(missing.arch).sm, 'a'}
                                                   : arch_named(missing.needed_arch);
@@ -93,11 +93,12 @@ CodeFinding hollow_kernel_finding(const ProjectUnit& unit, const HollowKernel& k
   finding.location = shown_location(kernel.location, unit);
   finding.evidence = {
       {"empty_on", kernel.empty_on}, {"traps_on", kernel.traps_on}, {"works_on", kernel.works_on}};
+  show_lines(finding, kernel.lines);
   if (!kernel.works_on.empty())
-    finding.details.push_back(fmt::format("works on: {}", fmt::join(kernel.works_on, ", ")));
+    finding.details.push_back(fmt::format("works on     {}", fmt::join(kernel.works_on, ", ")));
   if (!kernel.guard.file.empty()) {
     finding.evidence["conditional"] = shown_location(kernel.guard, unit);
-    finding.details.push_back("cause:    the conditional at " + place_text(kernel.guard));
+    finding.details.push_back("cause        the conditional at " + place_text(kernel.guard));
   }
   finding.fixes = {{"Give it a body for every architecture that it is built for, or build only for "
                     "those that it supports."},
@@ -115,6 +116,15 @@ bool is_assembled(const ProjectUnit& unit) {
                               });
 }
 
+void show_lines(Finding& finding, const FaultLines& lines) {
+  if (const Location& launch = lines.launch.place; !launch.file.empty()) {
+    finding.evidence["launch"] = Location{display_path(launch.file), launch.line};
+    finding.details.push_back(quoted("launched at", lines.launch));
+  }
+  if (!lines.in_kernel.place.file.empty())
+    finding.details.push_back(quoted("kernel", lines.in_kernel));
+}
+
 Location shown_location(const Location& location, const ProjectUnit& unit) {
   if (location.file.empty()) return {display_path(unit.command.file)};
   return {display_path(location.file), location.line};
@@ -123,7 +133,7 @@ Location shown_location(const Location& location, const ProjectUnit& unit) {
 std::vector<CodeFinding> code_findings(const Project& project, Extent extent) {
   const bool program_asks =
       extent == Extent::one_shard || std::ranges::any_of(project, [](const ProjectUnit& unit) {
-        return unit.scan.names_capability_query;
+        return unit.scan.kernel_facts.launches.habits.asks_device;
       });
   std::vector<CodeFinding> findings;
   // The instances of a template, and the files that include one header, show one fault.

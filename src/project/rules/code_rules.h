@@ -27,6 +27,8 @@ std::vector<CodeFinding> link_findings(const Project& project, Extent extent);
 // A unit whose build stops at PTX is assembled and linked, if at all, by something else.
 bool is_assembled(const ProjectUnit& unit);
 
+void show_lines(Finding& finding, const FaultLines& lines);
+
 // For a report; the unit's file stands in for a place that is not known.
 Location shown_location(const Location& location, const ProjectUnit& unit);
 

@@ -91,6 +91,7 @@ class LinkJudge {
     finding.evidence = {{"symbol", need.symbol},
                         {"kernel", function_label(kernel)},
                         {"file", display_path(unit.command.file)}};
+    show_lines(finding, need.lines);
     return finding;
   }
 
