@@ -53,8 +53,10 @@ add_layer(logs LAYERS util finding report)
 add_layer(inspect LAYERS util exec cuda finding report ptx binary)
 add_layer(probes LAYERS util exec cuda finding report binary toolchain layout ptx kernels compile logs)
 add_layer(project LAYERS util exec cuda finding report binary toolchain layout ptx kernels compile logs)
+add_layer(watch LAYERS util exec cuda finding report binary toolchain layout ptx kernels compile logs
+          inspect project)
 
-add_layer(cli LAYERS util exec cuda finding report toolchain compile logs inspect probes project
+add_layer(cli LAYERS util exec cuda finding report toolchain compile logs inspect probes project watch
           USES CLI11::CLI11)
 
 set_property(SOURCE src/util/version.cpp PROPERTY

@@ -18,12 +18,14 @@ namespace {
 constexpr int kExitUsage = 2;
 
 // Taken out before parsing, because the parser would split a value such as `code=[sm_80,sm_90]`.
-std::vector<std::string> take_compiler_flags(std::vector<std::string>& arguments) {
+std::vector<std::string> take_words_after_dashes(std::vector<std::string>& arguments) {
   const auto separator = std::ranges::find(arguments, "--");
-  if (separator == arguments.end() || arguments.front() != "check") return {};
-  std::vector<std::string> flags(separator + 1, arguments.end());
+  if (separator == arguments.end() ||
+      (arguments.front() != "check" && arguments.front() != "build"))
+    return {};
+  std::vector<std::string> words(separator + 1, arguments.end());
   arguments.erase(separator, arguments.end());
-  return flags;
+  return words;
 }
 
 // The words that `command` accepts in the place of `word`: its options, or its commands.
@@ -47,15 +49,17 @@ std::vector<std::string> words_like(const CLI::App& command, const std::string& 
     message = fmt::format("unknown {} \"{}\"", kind, word);
     if (const auto meant = closest_word(word, words_like(command, word))) {
       message += fmt::format("; did you mean \"{}\"?", *meant);
+    } else if (command.get_name() == "build") {
+      message += "; the build's command goes after `--`";
     }
   }
   throw Error("{}\nRun `cuda-doctor {}--help` for the {}.", message,
               chosen ? command.get_name() + " " : "",
-              chosen ? "options" : "commands: check, inspect, explain, report and rules");
+              chosen ? "options" : "commands: check, build, inspect, explain, report and rules");
 }
 
 int parse_and_run(std::vector<std::string> arguments) {
-  const std::vector<std::string> compiler_flags = take_compiler_flags(arguments);
+  const std::vector<std::string> after_dashes = take_words_after_dashes(arguments);
   CLI::App app("Tells why CUDA code will not build, load or run right, and how to fix it.",
                "cuda-doctor");
   app.set_version_flag("--version", fmt::format("cuda-doctor {}", tool_version()));
@@ -63,7 +67,10 @@ int parse_and_run(std::vector<std::string> arguments) {
   std::map<std::string, CommandRunner> runners;
   runners["check"] =
       define_check(*app.add_subcommand("check", "Check the toolchain, and your sources or project"),
-                   compiler_flags);
+                   after_dashes);
+  runners["build"] = define_build(
+      *app.add_subcommand("build", "Run a build, and check what it compiles and links"),
+      after_dashes);
   runners["inspect"] =
       define_inspect(*app.add_subcommand("inspect", "Tell whether a binary will load and run"));
   runners["explain"] =

@@ -4,8 +4,8 @@
 
 #include "cli/commands.h"
 #include "cli/output.h"
+#include "cli/work_options.h"
 #include "exec/interrupt.h"
-#include "exec/jobs.h"
 #include "probes/run.h"
 #include "project/run.h"
 #include "util/error.h"
@@ -18,13 +18,9 @@ struct CheckOptions {
   std::string build_folder;
   std::string shard;
   ToolchainRequest toolchain;
-  std::string gpu = "auto";
-  unsigned jobs = available_cores();
-  std::string cache_folder;
-  bool no_cache = false;
-  unsigned time_limit = 0;  // 0: the defaults
+
   bool plain_nvcc = false;
-  std::vector<std::string> only;
+  WorkOptions work;
   OutputOptions output;
 };
 
@@ -41,37 +37,13 @@ void add_toolchain_options(CLI::App& command, CheckOptions& options) {
       ->delimiter(',')
       ->allow_extra_args(false)
       ->type_name("LIST");
-  command.add_option("--gpu", options.gpu, "Whether probes also run on a GPU (default: auto)")
-      ->check(CLI::IsMember({"auto", "off", "require"}));
+  add_gpu_option(command, request.gpu);
   CLI::Option* no_probes =
       command.add_flag("--no-probes", request.no_probes, "Leave the probes out");
   command.add_option("--probes-dir", request.probe_folders, "A folder of your own probes, to add")
       ->allow_extra_args(false)
       ->excludes(no_probes)
       ->type_name("DIR");
-}
-
-void add_work_options(CLI::App& command, CheckOptions& options) {
-  command.add_option("-j,--jobs", options.jobs, "Compilers to run at once (default: every core)")
-      ->check(CLI::Range(1, 4096))
-      ->type_name("N");
-  command.add_option("--cache-dir", options.cache_folder, "Where results are kept between runs")
-      ->type_name("DIR");
-  command.add_flag("--no-cache", options.no_cache, "Neither read nor store results");
-  command
-      .add_option("--only", options.only, "The families of checks for your files (default: all)")
-      ->delimiter(',')
-      ->allow_extra_args(false)
-      ->check(CLI::IsMember({"layouts", "kernels"}));
-  command.add_option("--shard", options.shard, "Check only part I of N of the project's files")
-      ->type_name("I/N");
-  command
-      .add_option("--time-limit", options.time_limit,
-                  "For one compiler process (default: 600 for your files, 60 for probes)")
-      ->check(CLI::Range(1, 86400))
-      ->type_name("SECONDS");
-  command.add_flag("--plain-nvcc", options.plain_nvcc,
-                   "Use whole nvcc calls, not its single steps: slower, and not cached");
 }
 
 // --nvcc and --host-compiler take several values, so `--nvcc PATH a.cu` gave them a source too.
@@ -82,12 +54,6 @@ void reclaim_sources(std::vector<std::string>& programs, std::vector<std::string
                             [](const std::string& path) { return !RE2::FullMatch(path, kSource); });
   files.insert(files.end(), sources, programs.end());
   programs.erase(sources, programs.end());
-}
-
-std::optional<fs::path> chosen_cache_folder(const CheckOptions& options) {
-  if (options.no_cache) return std::nullopt;
-  if (options.cache_folder.empty()) return Cache::default_folder();
-  return fs::absolute(options.cache_folder);
 }
 
 // Also points the probes at the toolkit and flags that the sources are built with.
@@ -107,19 +73,14 @@ ProjectResult check_sources(CheckOptions& options, const std::vector<std::string
 int run_check(CheckOptions options, const std::vector<std::string>& compiler_flags) {
   prepare_output(options.output);
   catch_interrupts();
-  Cache cache(chosen_cache_folder(options));
-  CheckContext context{.cache = cache, .jobs = options.jobs, .plain_nvcc = options.plain_nvcc};
-  if (!options.only.empty()) {
-    context.families = {std::ranges::count(options.only, "layouts") > 0,
-                        std::ranges::count(options.only, "kernels") > 0};
-  }
+  Cache cache(options.work.cache());
+  CheckContext context = options.work.context(cache);
+  context.plain_nvcc = options.plain_nvcc;
   ToolchainRequest& request = options.toolchain;
-  if (options.time_limit != 0) {
-    context.time_limit = request.time_limit = std::chrono::seconds(options.time_limit);
-  }
+  if (options.work.time_limit != 0) request.time_limit = context.time_limit;
   reclaim_sources(request.nvccs, options.files);
   reclaim_sources(request.host_compilers, options.files);
-  if (options.gpu != "auto") request.gpu = options.gpu == "off" ? GpuMode::off : GpuMode::require;
+
   if (!compiler_flags.empty()) request.user_flag_sets = {compiler_flags};
   request.has_sources = !options.files.empty() || !options.build_folder.empty();
 
@@ -145,7 +106,11 @@ CommandRunner define_check(CLI::App& command, const std::vector<std::string>& co
       .add_option("-p,--build-dir", options->build_folder, "A folder with compile_commands.json")
       ->type_name("BUILD_DIR");
   add_toolchain_options(command, *options);
-  add_work_options(command, *options);
+  add_work_options(command, options->work);
+  command.add_option("--shard", options->shard, "Check only part I of N of the project's files")
+      ->type_name("I/N");
+  command.add_flag("--plain-nvcc", options->plain_nvcc,
+                   "Use whole nvcc calls, not its single steps: slower, and not cached");
   add_output_options(command, options->output);
   // As from `-p "$BUILD"` with the variable unset, which must not pass for a check of the project.
   for (const char* name : {"files", "--build-dir", "--shard", "--host-compiler"}) {

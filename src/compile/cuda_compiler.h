@@ -12,6 +12,8 @@
 
 namespace cuda_doctor {
 
+class FrontEndOutput;
+
 struct DeviceLinkage {
   bool is_relocatable = false;
   bool hides_template_stubs = false;
@@ -59,6 +61,7 @@ class CudaCompiler {
 // For an invocation that is fit for a scan. What the compiler reads is noted in `read`.
 std::unique_ptr<CudaCompiler> make_cuda_compiler(const Invocation& invocation,
                                                  const std::string& file, bool whole_calls,
-                                                 Workspace& workspace, SourcesRead& read);
+                                                 Workspace& workspace, SourcesRead& read,
+                                                 const FrontEndOutput* built);
 
 }  // namespace cuda_doctor

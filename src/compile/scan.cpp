@@ -66,7 +66,7 @@ UnitScan compile_or_share(CudaCompiler& compiler, ScanDepth depth, Families fami
 }  // namespace
 
 UnitScan scan_unit(const CompileCommand& command, ScanDepth depth, const CheckContext& context,
-                   Inputs& inputs) {
+                   Inputs& inputs, const FrontEndOutput* built) {
   Inputs own;
   // A launcher may read anything.
   own.repeatable = command.launcher.empty();
@@ -76,7 +76,7 @@ UnitScan scan_unit(const CompileCommand& command, ScanDepth depth, const CheckCo
     Workspace workspace(command, context);
     SourcesRead read(invocation, workspace, own);
     const auto compiler =
-        make_cuda_compiler(invocation, command.file, context.plain_nvcc, workspace, read);
+        make_cuda_compiler(invocation, command.file, context.plain_nvcc, workspace, read, built);
     compiled = compile_or_share(
         *compiler, depth,
         depth == ScanDepth::layouts ? context.families : Families{.kernels = false}, read);

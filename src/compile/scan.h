@@ -8,6 +8,8 @@
 
 namespace cuda_doctor {
 
+class FrontEndOutput;
+
 enum class ScanDepth {
   device_compiles,  // does the device front end accept it?
   compiles,         // do both front ends and the host compiler?
@@ -18,8 +20,9 @@ enum class ScanDepth {
 // Compiles one file as `command` says, for each of its architectures, writing only to a temporary
 // folder. Faults come back in the result. It does not use the cache: it adds what it read to
 // `inputs`, for the caller's Cache::remember. Within one run, commands that preprocess to the same
-// text and differ in nothing else share the work.
+// text and differ in nothing else share the work. What a watched build has made of the file,
+// in `built`, is not made again.
 UnitScan scan_unit(const CompileCommand& command, ScanDepth depth, const CheckContext& context,
-                   Inputs& inputs);
+                   Inputs& inputs, const FrontEndOutput* built = nullptr);
 
 }  // namespace cuda_doctor

@@ -1,6 +1,7 @@
 #include "compile/source_texts.h"
 
 #include "util/files.h"
+#include "util/kept_sources.h"
 #include "util/text.h"
 
 namespace cuda_doctor {
@@ -11,6 +12,7 @@ SourceTexts read_sources(const std::vector<std::string>& paths) {
     std::error_code missing;
     const fs::path file = fs::canonical(path, missing);
     if (!missing) texts[file] = read_file(file);
+    if (auto text = removed_source(path)) texts[fs::weakly_canonical(path)] = *std::move(text);
   }
   return texts;
 }

@@ -8,7 +8,7 @@
 
 namespace cuda_doctor {
 
-// By real path. A file that is gone is left out.
+// By real path. A file that is gone is left out, unless its text was kept.
 SourceTexts read_sources(const std::vector<std::string>& paths);
 
 // Those that tell the device's pass from the host's, and one architecture from another.

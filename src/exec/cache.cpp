@@ -5,7 +5,6 @@
 #include <link.h>
 
 #include <algorithm>
-#include <array>
 #include <charconv>
 #include <fstream>
 
@@ -18,27 +17,6 @@ namespace cuda_doctor {
 namespace {
 
 constexpr const char* kLargeFilesEntry = "large-files";
-
-// Variables that change what nvcc, gcc or clang make of the same command line.
-constexpr std::array kCompilerVariables = {"PATH",
-                                           "LD_LIBRARY_PATH",
-                                           "NVCC_PREPEND_FLAGS",
-                                           "NVCC_APPEND_FLAGS",
-                                           "NVCC_CCBIN",
-                                           "INCLUDES",
-                                           "SYSTEM_INCLUDES",
-                                           "CUDAFE_FLAGS",
-                                           "CICC_PATH",
-                                           "NVVMIR_LIBRARY_DIR",
-                                           "PTXAS_FLAGS",
-                                           "NVVM_FLAGS",
-                                           "CLANG_NO_DEFAULT_CONFIG",
-                                           "CPATH",
-                                           "C_INCLUDE_PATH",
-                                           "CPLUS_INCLUDE_PATH",
-                                           "GCC_EXEC_PREFIX",
-                                           "COMPILER_PATH",
-                                           "CCC_OVERRIDE_OPTIONS"};
 
 // The linker's notes, among which is a hash of this very executable.
 std::string build_notes() {

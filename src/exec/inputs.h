@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <limits>
 #include <set>
@@ -7,6 +8,27 @@
 #include <vector>
 
 namespace cuda_doctor {
+
+// Variables that change what nvcc, gcc or clang make of the same command line.
+inline constexpr std::array kCompilerVariables = {"PATH",
+                                                  "LD_LIBRARY_PATH",
+                                                  "NVCC_PREPEND_FLAGS",
+                                                  "NVCC_APPEND_FLAGS",
+                                                  "NVCC_CCBIN",
+                                                  "INCLUDES",
+                                                  "SYSTEM_INCLUDES",
+                                                  "CUDAFE_FLAGS",
+                                                  "CICC_PATH",
+                                                  "NVVMIR_LIBRARY_DIR",
+                                                  "PTXAS_FLAGS",
+                                                  "NVVM_FLAGS",
+                                                  "CLANG_NO_DEFAULT_CONFIG",
+                                                  "CPATH",
+                                                  "C_INCLUDE_PATH",
+                                                  "CPLUS_INCLUDE_PATH",
+                                                  "GCC_EXEC_PREFIX",
+                                                  "COMPILER_PATH",
+                                                  "CCC_OVERRIDE_OPTIONS"};
 
 // A search for each of `names` in each of `folders`, as for headers. A file that
 // appears there later may shadow the one that was read.

@@ -10,9 +10,13 @@ std::atomic<int> received_signal;
 
 }  // namespace
 
+void note_interrupt(int signal) {
+  received_signal = signal;
+}
+
 void catch_interrupts() {
   struct sigaction action {};
-  action.sa_handler = [](int signal) { received_signal = signal; };
+  action.sa_handler = note_interrupt;
   action.sa_flags = SA_RESTART;
   for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
     struct sigaction inherited {};

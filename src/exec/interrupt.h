@@ -10,6 +10,9 @@ struct Interrupted {
 // From here on SIGINT, SIGTERM and SIGHUP stop child processes and raise Interrupted.
 void catch_interrupts();
 
+// For a signal that another handler has caught.
+void note_interrupt(int signal);
+
 void throw_if_interrupted();
 
 }  // namespace cuda_doctor

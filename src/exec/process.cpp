@@ -13,45 +13,13 @@
 #include <system_error>
 #include <thread>
 
+#include "exec/bounded_output.h"
 #include "exec/interrupt.h"
 
 namespace cuda_doctor {
 namespace {
 
 using End = ProcessResult::End;
-
-// Keeps the start of the output, where the first error is, and its end, where a crash is.
-class BoundedOutput {
- public:
-  void append(std::string_view bytes) {
-    const std::size_t room = std::min(kKept - head_.size(), bytes.size());
-    head_.append(bytes.substr(0, room));
-    tail_.append(bytes.substr(room));
-    if (tail_.size() > 2 * kKept) {
-      left_out_ += tail_.size() - kKept;
-      tail_.erase(0, tail_.size() - kKept);
-    }
-  }
-
-  std::string text() const {
-    if (left_out_ == 0) return head_ + tail_;
-    return fmt::format("{}\n[{} bytes left out]\n{}", head_, left_out_, tail_);
-  }
-
- private:
-  static constexpr std::size_t kKept = 1 << 20;
-  std::string head_;
-  std::string tail_;
-  std::size_t left_out_ = 0;
-};
-
-std::vector<char*> c_strings(const std::vector<std::string>& strings) {
-  std::vector<char*> pointers;
-  pointers.reserve(strings.size() + 1);
-  for (const std::string& text : strings) pointers.push_back(const_cast<char*>(text.c_str()));
-  pointers.push_back(nullptr);
-  return pointers;
-}
 
 std::vector<std::string> child_environment(std::map<std::string, std::string> variables) {
   variables.emplace("LC_ALL", "C");
@@ -139,6 +107,14 @@ class Child {
 };
 
 }  // namespace
+
+std::vector<char*> c_strings(const std::vector<std::string>& strings) {
+  std::vector<char*> pointers;
+  pointers.reserve(strings.size() + 1);
+  for (const std::string& text : strings) pointers.push_back(const_cast<char*>(text.c_str()));
+  pointers.push_back(nullptr);
+  return pointers;
+}
 
 std::string ProcessResult::describe_end() const {
   switch (end) {

@@ -28,6 +28,9 @@ struct ProcessResult {
   std::string describe_end() const;
 };
 
+// As exec takes them. They point into `strings`.
+std::vector<char*> c_strings(const std::vector<std::string>& strings);
+
 // Runs in the C locale, in a process group of its own, none of which outlives the call.
 // Throws Interrupted.
 ProcessResult run_process(const Command& command);

@@ -1,9 +1,19 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "toolchain/database_entry.h"
+
 namespace cuda_doctor {
+
+// What `build` saw compiled, in the place of a database.
+struct WatchedBuild {
+  Words command;
+  std::vector<DatabaseEntry> entries;
+  bool is_whole = false;  // nothing of the build is missing from them
+};
 
 struct ProjectRequest {
   std::string build_folder;        // empty: only `files`
@@ -14,6 +24,7 @@ struct ProjectRequest {
   std::vector<std::string> host_compilers;
   std::vector<std::string> archs;
   std::string shard;  // "I/N"
+  std::optional<WatchedBuild> watched;
 };
 
 }  // namespace cuda_doctor

@@ -17,6 +17,7 @@ namespace {
 Extent extent_of(const ProjectRequest& request, const std::optional<ShardSplit>& split,
                  bool has_every_entry) {
   if (split && split->count > 1) return Extent::one_shard;
+  if (request.watched && !request.watched->is_whole) return Extent::some_files;
   return request.files.empty() && has_every_entry ? Extent::whole : Extent::some_files;
 }
 
@@ -32,15 +33,21 @@ void report_kernels(const Project& project, Extent extent, ProjectScanner& scann
 }  // namespace
 
 ProjectResult check_project(const ProjectRequest& request, const CheckContext& context) {
+  ProjectScanner scanner(context);
+  return check_project(request, context, scanner);
+}
+
+ProjectResult check_project(const ProjectRequest& request, const CheckContext& context,
+                            ProjectScanner& scanner) {
   ProjectResult result;
   Findings& findings = result.findings;
   Selection selection = select_entries(request);
   findings.secrets = secrets_of_commands(selection.entries);
   const std::optional<ShardSplit> split = keep_shard(request.shard, selection.entries);
-  ProjectScanner scanner(context);
+
   // A shard cannot know which types cross in the others.
-  const Project project =
-      scanner.scan(checkable_entries(selection.entries, findings), split && split->count > 1);
+  const Project project = scanner.scan(checkable_entries(selection.entries, scanner, findings),
+                                       split && split->count > 1);
   if (!selection.project_has_cuda) {
     findings.add_gap({"the types that cross", "none of the files is compiled as CUDA"});
   }

@@ -44,7 +44,7 @@ struct Shard {
 };
 
 struct Report {
-  std::string command;  // "check", "inspect" or "explain"
+  std::string command;  // "check", "build", "inspect" or "explain"
   Environment environment;
   Json probes = Json::array();
   std::vector<Finding> findings;  // most important first within each severity

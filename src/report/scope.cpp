@@ -33,7 +33,8 @@ std::vector<std::string> unexamined_parts(const Report& report) {
   });
   std::vector<std::string> parts;
   if (report.shard) parts.emplace_back("the files of other shards");
-  if (!report.summary.files) parts.emplace_back("your code (name its files, or give -p BUILD_DIR)");
+  if (!report.summary.files && report.command == "check")
+    parts.emplace_back("your code (name its files, or give -p BUILD_DIR)");
   if (report.summary.files && !report.summary.types) parts.emplace_back("layouts");
   if (report.summary.files && !report.summary.launches_decided)
     parts.emplace_back("kernels and launches");

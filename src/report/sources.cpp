@@ -2,6 +2,7 @@
 
 #include "util/error.h"
 #include "util/files.h"
+#include "util/kept_sources.h"
 #include "util/text.h"
 
 namespace cuda_doctor {
@@ -13,11 +14,11 @@ const std::vector<std::string_view>& SourceFiles::lines(const std::string& file)
   Source& source = entry->second;
   const fs::path path = expand_home(file);
   std::error_code ignored;
-  if (!first_use || !fs::is_regular_file(path, ignored) || fs::is_empty(path, ignored)) {
-    return source.lines;
-  }
+  if (!first_use) return source.lines;
   try {
-    source.content = read_file(path, kSourceSizeLimit);
+    const bool has_text = fs::is_regular_file(path, ignored) && !fs::is_empty(path, ignored);
+    source.content =
+        has_text ? read_file(path, kSourceSizeLimit) : removed_source(path).value_or("");
   } catch (const Error&) {
     return source.lines;
   }

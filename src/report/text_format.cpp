@@ -50,7 +50,7 @@ class TextWriter {
     for (const Finding& finding : report.findings) {
       if (is_problem(finding, report) || style_.verbose) full_finding(finding);
     }
-    if (!style_.verbose && report.command == "check") {
+    if (!style_.verbose && (report.command == "check" || report.command == "build")) {
       gaps(report);
       check_in_brief(report);
       return std::move(text_);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <string>
 
 #include "toolchain/languages.h"
@@ -19,6 +20,7 @@ struct DatabaseEntry {
   std::string target;   // empty if the build system does not tell
   std::string problem;  // why it cannot be checked, if that is plain already
   Language language = Language::unknown;
+  std::set<std::string> programs;  // those that it was seen to be linked into
 
   Dialect dialect() const {
     return compiler == Compiler::nvcc || compiler == Compiler::nvcc_as_host ? Dialect::nvcc

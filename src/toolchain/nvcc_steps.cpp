@@ -30,6 +30,12 @@ std::string NvccStep::value_of(std::string_view option) const {
   return found == arguments.rend() || found == arguments.rbegin() ? "" : *(found - 1);
 }
 
+std::string NvccStep::preprocessed_input() const {
+  const auto input = std::ranges::find_if(
+      arguments, [](const std::string& argument) { return argument.ends_with(".ii"); });
+  return input == arguments.end() ? "" : *input;
+}
+
 std::vector<const NvccStep*> NvccSteps::of_kind(NvccStep::Kind kind) const {
   std::vector<const NvccStep*> found;
   for (const NvccStep& step : steps) {

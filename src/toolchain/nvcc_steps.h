@@ -25,6 +25,8 @@ struct NvccStep {
 
   // The argument after `option`; empty if there is none.
   std::string value_of(std::string_view option) const;
+  // Of a front end: the one argument that is a file which an earlier step wrote.
+  std::string preprocessed_input() const;
 };
 
 // What `nvcc -dryrun` would do.

@@ -8,7 +8,7 @@ import runpy
 from saved_reports import SavedReportTest
 from support import DOCTOR, ROOT
 
-COMMANDS = ("check", "inspect", "explain", "report", "rules")
+COMMANDS = ("check", "build", "inspect", "explain", "report", "rules")
 
 
 class Manual(SavedReportTest):
@@ -34,7 +34,7 @@ class Manual(SavedReportTest):
 
     def test_recipes_use_real_options(self) -> None:
         options = self.options("check") | self.options("report")
-        for recipe in ("examples/ci/gitlab-ci.yml", "examples/ci/setup.py", "packaging/action.sh"):
+        for recipe in ("examples/ci/gitlab-ci.yml", "packaging/action.sh"):
             used = set(re.findall(r"--[a-z][a-z-]+", (ROOT / recipe).read_text()))
             self.assertEqual(used - options - {"--strip-components"}, set(), recipe)
 

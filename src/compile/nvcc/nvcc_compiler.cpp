@@ -6,7 +6,9 @@
 
 #include "compile/host_habits.h"
 #include "compile/nvcc/launch_markers.h"
+#include "compile/nvcc/replaying_compiler.h"
 #include "compile/nvcc/undeclared_calls.h"
+#include "compile/nvcc/watched_compiler.h"
 #include "kernels/launch/dump_reader.h"
 #include "toolchain/scan_flags.h"
 #include "util/text.h"
@@ -139,14 +141,17 @@ HostObject NvccCompiler::compile_host(const std::string& declarations) {
 
 std::unique_ptr<CudaCompiler> make_cuda_compiler(const Invocation& invocation,
                                                  const std::string& file, bool whole_calls,
-                                                 Workspace& workspace, SourcesRead& read) {
+                                                 Workspace& workspace, SourcesRead& read,
+                                                 const FrontEndOutput* built) {
   const std::string folder = path_for_nvcc(workspace.path());
   const Words arguments = invocation.arguments({"--keep", "--keep-dir", folder, "-x", "cu", "-c",
                                                 path_for_nvcc(file), "-o", folder + "/host.o"});
   NvccPlan plan{invocation, file, dry_run(arguments, workspace, read.inputs)};
-  const bool replays = !whole_calls && can_replay(plan.steps);
-  return (replays ? make_replaying_compiler : make_plain_compiler)(std::move(plan), workspace,
-                                                                   read);
+  if (whole_calls || !can_replay(plan.steps))
+    return make_plain_compiler(std::move(plan), workspace, read);
+  if (built != nullptr && holds_all_output(*built, plan))
+    return make_watched_compiler(std::move(plan), *built, workspace, read);
+  return std::make_unique<ReplayingCompiler>(std::move(plan), workspace, read);
 }
 
 }  // namespace cuda_doctor

@@ -28,7 +28,7 @@ class NvccCompiler : public CudaCompiler {
   std::string device_ptx(std::size_t arch) final { return read_file(devices_.at(arch).ptx); }
   DeviceLinkage linkage() const final;
   std::map<Location, std::set<std::string>> host_callees(std::size_t arch) final;
-  std::string assemble_with(const Words& flags, std::size_t arch, const Words& kernels) final;
+  std::string assemble_with(const Words& flags, std::size_t arch, const Words& kernels) override;
   bool optimises_device_code() const final;
   HostLaunches host_launches(bool has_own_kernels, HostHabits& habits) final;
   std::vector<LambdaSite> lambda_sites() final;
@@ -69,11 +69,6 @@ class NvccCompiler : public CudaCompiler {
   std::map<std::size_t, fs::path> optimised_;
   std::string host_stub_;  // as nvcc wrote it; empty unless launches are asked for
 };
-
-// Starts nvcc's steps itself, so that each front end runs once and no machine code is made.
-bool can_replay(const NvccSteps& steps);
-std::unique_ptr<CudaCompiler> make_replaying_compiler(NvccPlan plan, Workspace& workspace,
-                                                      SourcesRead& read);
 
 // Makes whole nvcc calls.
 std::unique_ptr<CudaCompiler> make_plain_compiler(NvccPlan plan, Workspace& workspace,

@@ -1,6 +1,7 @@
+#include "compile/nvcc/replaying_compiler.h"
+
 #include <algorithm>
 
-#include "compile/nvcc/nvcc_compiler.h"
 #include "layout/measurement.h"
 #include "toolchain/scan_flags.h"
 #include "util/hash.h"
@@ -11,164 +12,142 @@ namespace {
 
 using StepKind = NvccStep::Kind;
 
-// The one argument that is a file which an earlier step wrote.
-std::string preprocessed_input(const NvccStep& step) {
-  const auto input = std::ranges::find_if(
-      step.arguments, [](const std::string& argument) { return argument.ends_with(".ii"); });
-  return input == step.arguments.end() ? "" : *input;
-}
-
 void append_arguments(std::vector<std::string>& arguments, const std::vector<std::string>& more) {
   arguments.insert(arguments.end(), more.begin(), more.end());
 }
 
-class ReplayingCompiler : public NvccCompiler {
- public:
-  ReplayingCompiler(NvccPlan plan, Workspace& workspace, SourcesRead& read)
-      : NvccCompiler(std::move(plan), workspace, read),
-        device_steps_(plan_.steps.of_kind(StepKind::device_front_end)),
-        host_step_(*plan_.steps.of_kind(StepKind::host_front_end).at(0)),
-        host_compile_(*plan_.steps.of_kind(StepKind::host_compile).at(0)) {
-    workspace.set_variables(plan_.steps.variables);
+std::string without_preprocessor_flags(const NvccStep& step) {
+  std::string text;
+  for (std::size_t at = 0; at < step.arguments.size(); ++at) {
+    const std::string& argument = step.arguments[at];
+    if (argument == "-D" || argument == "-U") ++at;
+    if (!argument.starts_with("-D") && !argument.starts_with("-U")) text += argument + '\n';
   }
-
-  bool makes_whole_calls() const override { return false; }
-
-  std::string preprocess_all(bool with_host) override {
-    std::string digest;
-    for (const NvccStep& step : plan_.steps.steps) {
-      if (step.kind == StepKind::other || step.kind == StepKind::assemble ||
-          step.kind == StepKind::embed)
-        continue;
-      if (step.kind != StepKind::preprocess) {
-        if (step.kind != StepKind::host_compile)
-          note_program(step.arguments[0], workspace_.variable("PATH"), read_.inputs);
-        digest += without_preprocessor_flags(step);
-        continue;
-      }
-      const std::string output = step.value_of("-o");
-      if (!with_host && output == preprocessed_input(host_step_)) continue;
-      digest += hash_of(preprocess(workspace_, step.arguments, false, output, read_));
-    }
-    return hash_of(workspace_.variable("TOP") +
-                   replace_all(digest, workspace_.path().string(), ""));
-  }
-
-  std::vector<DeviceFiles> make_device_files(bool with_host, bool with_ptx) override {
-    if (with_host) warnings_ += workspace_.run(host_step_.arguments);
-    std::vector<DeviceFiles> files;
-    for (const NvccStep* step : device_steps_) {
-      std::vector<std::string> arguments = step->arguments;
-      if (!with_host && !fs::exists(step->value_of("--module_id_file_name"))) {
-        arguments.emplace_back("--gen_module_id_file");
-      }
-      arguments.emplace_back(can_skip_code_generation() && !with_ptx ? "--device-syntax-only"
-                                                                     : "-O0");
-      if (with_ptx) arguments.emplace_back("-generate-line-info");
-      warnings_ += workspace_.run(arguments);
-      files.push_back({arch_named(step->value_of("-arch")),
-                       step->value_of("--gen_device_file_name"), step->value_of("--stub_file_name"),
-                       step->value_of("-o")});
-    }
-    return files;
-  }
-
-  fs::path host_source() const override { return host_step_.value_of("--gen_c_file_name"); }
-
-  fs::path make_host_object(const std::string& stub) override {
-    write_file(workspace_ / host_step_.value_of("--stub_file_name"), stub);
-    run_host_compiler(host_source(), type_information_flags(read_.is_clang));
-    return host_compile_.value_of("-o");
-  }
-
-  void run_host_compiler(const fs::path& source, const Words& flags) override {
-    Words arguments = host_compile_.arguments;
-    std::ranges::replace(arguments, host_source().string(), source.string());
-    append_arguments(arguments, flags);
-    workspace_.run(arguments);
-  }
-
-  fs::path make_optimised_ptx(std::size_t arch) override {
-    const NvccStep& step = *device_steps_.at(arch);
-    fs::path output = workspace_ / fmt::format("optimised-{}.ptx", arch);
-    Words arguments = step.arguments;
-    std::ranges::replace(arguments, step.value_of("-o"), output.string());
-    arguments.emplace_back("-generate-line-info");
-    workspace_.run(arguments);
-    return output;
-  }
-
-  std::string compile_appended(std::size_t arch, const std::string& code) override {
-    const NvccStep& step = *device_steps_.at(arch);
-    const fs::path input = workspace_ / "measured.ii";
-    std::vector<std::string> arguments = step.arguments;
-    std::ranges::replace(arguments, preprocessed_input(step), input.string());
-    std::ranges::replace(arguments, step.value_of("-o"), (workspace_ / "measured.ptx").string());
-    std::erase(arguments, "-w");  // cicc refuses it twice
-    append_arguments(arguments, {"-w", "--error_limit=100000"});
-    const std::string source = read_file(preprocessed_input(step));
-    try {
-      write_file(input, without_kernel_bodies(source) + code);
-      workspace_.run(arguments);
-    } catch (const Rejection& rejection) {
-      if (contains(rejection.output, "cuda-doctor-types") ||
-          contains(rejection.output, "cuda-doctor-questions")) {
-        throw;
-      }
-      write_file(input, source + code);
-      workspace_.run(arguments);
-    }
-    return read_file(workspace_ / "measured.ptx");
-  }
-
- private:
-  // What `nvcc -fdevice-syntax-only` passes, from 12.4 on.
-  bool can_skip_code_generation() const {
-    const auto version_part = [&](std::string_view macro) {
-      for (const std::string& argument :
-           plan_.steps.of_kind(StepKind::preprocess).at(0)->arguments) {
-        if (argument.starts_with(macro)) return std::atoi(argument.c_str() + macro.size());
-      }
-      return 0;
-    };
-    return std::pair(version_part("-D__CUDACC_VER_MAJOR__="),
-                     version_part("-D__CUDACC_VER_MINOR__=")) >= std::pair(12, 4);
-  }
-
-  static std::string without_preprocessor_flags(const NvccStep& step) {
-    std::string text;
-    for (std::size_t at = 0; at < step.arguments.size(); ++at) {
-      const std::string& argument = step.arguments[at];
-      if (argument == "-D" || argument == "-U") ++at;
-      if (!argument.starts_with("-D") && !argument.starts_with("-U")) text += argument + '\n';
-    }
-    return text;
-  }
-
-  std::vector<const NvccStep*> device_steps_;
-  const NvccStep& host_step_;
-  const NvccStep& host_compile_;
-};
+  return text;
+}
 
 }  // namespace
+
+ReplayingCompiler::ReplayingCompiler(NvccPlan plan, Workspace& workspace, SourcesRead& read)
+    : NvccCompiler(std::move(plan), workspace, read),
+      device_steps_(plan_.steps.of_kind(StepKind::device_front_end)),
+      host_step_(*plan_.steps.of_kind(StepKind::host_front_end).at(0)),
+      host_compile_(*plan_.steps.of_kind(StepKind::host_compile).at(0)) {
+  workspace.set_variables(plan_.steps.variables);
+}
+
+std::string ReplayingCompiler::preprocess_all(bool with_host) {
+  std::string digest;
+  for (const NvccStep& step : plan_.steps.steps) {
+    if (step.kind == StepKind::other || step.kind == StepKind::assemble ||
+        step.kind == StepKind::embed)
+      continue;
+    if (step.kind != StepKind::preprocess) {
+      if (step.kind != StepKind::host_compile)
+        note_program(step.arguments[0], workspace_.variable("PATH"), read_.inputs);
+      digest += without_preprocessor_flags(step);
+      continue;
+    }
+    const std::string output = step.value_of("-o");
+    if (!with_host && output == host_step_.preprocessed_input()) continue;
+    digest += hash_of(preprocess(workspace_, step.arguments, false, output, read_));
+  }
+  return hash_of(workspace_.variable("TOP") + replace_all(digest, workspace_.path().string(), ""));
+}
+
+std::vector<NvccCompiler::DeviceFiles> ReplayingCompiler::make_device_files(bool with_host,
+                                                                            bool with_ptx) {
+  if (with_host) warnings_ += workspace_.run(host_step_.arguments);
+  std::vector<DeviceFiles> files;
+  for (const NvccStep* step : device_steps_) {
+    std::vector<std::string> arguments = step->arguments;
+    if (!with_host && !fs::exists(step->value_of("--module_id_file_name"))) {
+      arguments.emplace_back("--gen_module_id_file");
+    }
+    arguments.emplace_back(can_skip_code_generation() && !with_ptx ? "--device-syntax-only"
+                                                                   : "-O0");
+    if (with_ptx) arguments.emplace_back("-generate-line-info");
+    warnings_ += workspace_.run(arguments);
+    files.push_back({arch_named(step->value_of("-arch")), step->value_of("--gen_device_file_name"),
+                     step->value_of("--stub_file_name"), step->value_of("-o")});
+  }
+  return files;
+}
+
+fs::path ReplayingCompiler::host_source() const {
+  return host_step_.value_of("--gen_c_file_name");
+}
+
+fs::path ReplayingCompiler::make_host_object(const std::string& stub) {
+  write_file(workspace_ / host_step_.value_of("--stub_file_name"), stub);
+  run_host_compiler(host_source(), type_information_flags(read_.is_clang));
+  return host_compile_.value_of("-o");
+}
+
+void ReplayingCompiler::run_host_compiler(const fs::path& source, const Words& flags) {
+  Words arguments = host_compile_.arguments;
+  std::ranges::replace(arguments, host_source().string(), source.string());
+  append_arguments(arguments, flags);
+  workspace_.run(arguments);
+}
+
+fs::path ReplayingCompiler::make_optimised_ptx(std::size_t arch) {
+  const NvccStep& step = *device_steps_.at(arch);
+  fs::path output = workspace_ / fmt::format("optimised-{}.ptx", arch);
+  Words arguments = step.arguments;
+  std::ranges::replace(arguments, step.value_of("-o"), output.string());
+  arguments.emplace_back("-generate-line-info");
+  workspace_.run(arguments);
+  return output;
+}
+
+std::string ReplayingCompiler::compile_appended(std::size_t arch, const std::string& code) {
+  const NvccStep& step = *device_steps_.at(arch);
+  const fs::path input = workspace_ / "measured.ii";
+  std::vector<std::string> arguments = step.arguments;
+  std::ranges::replace(arguments, step.preprocessed_input(), input.string());
+  std::ranges::replace(arguments, step.value_of("-o"), (workspace_ / "measured.ptx").string());
+  std::erase(arguments, "-w");  // cicc refuses it twice
+  append_arguments(arguments, {"-w", "--error_limit=100000"});
+  const std::string source = read_file(step.preprocessed_input());
+  try {
+    write_file(input, without_kernel_bodies(source) + code);
+    workspace_.run(arguments);
+  } catch (const Rejection& rejection) {
+    if (contains(rejection.output, "cuda-doctor-types") ||
+        contains(rejection.output, "cuda-doctor-questions")) {
+      throw;
+    }
+    write_file(input, source + code);
+    workspace_.run(arguments);
+  }
+  return read_file(workspace_ / "measured.ptx");
+}
+
+// What `nvcc -fdevice-syntax-only` passes, from 12.4 on.
+bool ReplayingCompiler::can_skip_code_generation() const {
+  const auto version_part = [&](std::string_view macro) {
+    for (const std::string& argument : plan_.steps.of_kind(StepKind::preprocess).at(0)->arguments) {
+      if (argument.starts_with(macro)) return std::atoi(argument.c_str() + macro.size());
+    }
+    return 0;
+  };
+  return std::pair(version_part("-D__CUDACC_VER_MAJOR__="),
+                   version_part("-D__CUDACC_VER_MINOR__=")) >= std::pair(12, 4);
+}
 
 bool can_replay(const NvccSteps& steps) {
   const auto device = steps.of_kind(StepKind::device_front_end);
   const auto host = steps.of_kind(StepKind::host_front_end);
   const auto writes_what_is_read = [](const NvccStep* step) {
     return !step->value_of("--gen_device_file_name").empty() &&
-           !step->value_of("--stub_file_name").empty() && !preprocessed_input(*step).empty();
+           !step->value_of("--stub_file_name").empty() && !step->preprocessed_input().empty();
   };
   return steps.replayable && !device.empty() && host.size() == 1 &&
          steps.of_kind(StepKind::host_compile).size() == 1 &&
          steps.of_kind(StepKind::preprocess).size() == device.size() + 1 &&
          !host[0]->value_of("--gen_c_file_name").empty() &&
          std::ranges::all_of(device, writes_what_is_read);
-}
-
-std::unique_ptr<CudaCompiler> make_replaying_compiler(NvccPlan plan, Workspace& workspace,
-                                                      SourcesRead& read) {
-  return std::make_unique<ReplayingCompiler>(std::move(plan), workspace, read);
 }
 
 }  // namespace cuda_doctor

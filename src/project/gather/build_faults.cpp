@@ -74,14 +74,15 @@ Finding cuda_given_to_host_finding(const DatabaseEntry& entry) {
 }  // namespace
 
 std::vector<DatabaseEntry> checkable_entries(const std::vector<DatabaseEntry>& entries,
-                                             Findings& findings) {
+                                             const ProjectScanner& scanner, Findings& findings) {
   std::vector<DatabaseEntry> checkable;
   for (const DatabaseEntry& entry : entries) {
     std::string problem = entry.problem;
     if (is_cuda_given_to_host(entry)) {
       findings.add(cuda_given_to_host_finding(entry));
       problem = "it is not compiled as CUDA";
-    } else if (problem.empty() && !fs::exists(entry.command.file)) {
+    } else if (problem.empty() && !scanner.knows(entry.command) &&
+               !fs::exists(entry.command.file)) {
       problem = "it does not exist; if the build generates it, check after that step";
     }
     if (problem.empty()) {

@@ -11,6 +11,6 @@ void report_build_faults(const Project& project, ProjectScanner& scanner, Findin
 
 // The entries that can be compiled. Each of the others becomes a gap.
 std::vector<DatabaseEntry> checkable_entries(const std::vector<DatabaseEntry>& entries,
-                                             Findings& findings);
+                                             const ProjectScanner& scanner, Findings& findings);
 
 }  // namespace cuda_doctor

@@ -29,6 +29,15 @@ Words layout_flags_of(const Invocation& given) {
   return flags;
 }
 
+ProjectUnit unit_of(const DatabaseEntry& entry) {
+  return {.command = entry.command,
+          .target = entry.target,
+          .is_cuda = entry.compiler == Compiler::nvcc,
+          .through_nvcc = entry.compiler != Compiler::host,
+          .flags = layout_flags_of(Invocation::of(entry.command, entry.dialect())),
+          .programs = entry.programs};
+}
+
 // Keeps a large project's facts small: of a type that agrees, only that it does matters.
 void drop_agreeing_layouts(UnitScan& scan) {
   std::set<std::pair<std::string, Location>> differing;
@@ -146,15 +155,14 @@ Project ProjectScanner::scan(const std::vector<DatabaseEntry>& entries,
                              bool every_host_file) const {
   Project project;
   for (const DatabaseEntry& entry : entries) {
-    project.push_back({entry.command, entry.target, entry.compiler == Compiler::nvcc,
-                       entry.compiler != Compiler::host,
-                       layout_flags_of(Invocation::of(entry.command, entry.dialect()))});
+    project.push_back(unit_of(entry));
   }
   const std::vector<std::size_t> order = longest_first(project);
   const std::size_t cuda_count = std::ranges::count(project, true, &ProjectUnit::is_cuda);
   run_jobs(cuda_count, context_.jobs, "CUDA files", [&](std::size_t job) {
-    project[order[job]].scan =
-        compile_cuda(project[order[job]], ScanDepth::layouts, context_.families);
+    ProjectUnit& unit = project[order[job]];
+    unit.scan = knows(unit.command) ? early_.at(unit.command).scan
+                                    : compile_cuda(unit, ScanDepth::layouts, context_.families);
   });
 
   std::set<std::string> crossing;
@@ -170,15 +178,38 @@ Project ProjectScanner::scan(const std::vector<DatabaseEntry>& entries,
     ProjectUnit& unit = project[order[job]];
     if (!unit.is_cuda) {
       HostFile file(unit.command, unit.dialect(), context_);
-      const std::string names = survey_host(unit, file);
-      const auto is_named = [&](const std::string& word) { return contains(names, word); };
-      if (unit.compiled() && (every_host_file || std::ranges::any_of(words, is_named))) {
+      const auto early = early_.find(unit.command);
+      if (early != early_.end()) unit.scan = early->second.scan;
+      const std::optional<std::string> names =
+          early != early_.end() ? early->second.class_names : survey_host(unit, file);
+      const auto is_named = [&](const std::string& word) {
+        return names && contains(*names, word);
+      };
+      if (names && unit.compiled() && (every_host_file || std::ranges::any_of(words, is_named))) {
         unit.scan = compile_host(unit, file);
       }
     }
     if (!every_host_file) keep_crossing_records(unit.scan.host, crossing);
   });
   return project;
+}
+
+EarlyScan ProjectScanner::scan_early(
+    const DatabaseEntry& entry, const FrontEndOutput* built,
+    const std::function<bool(const UnitScan&)>& needs_types) const {
+  ProjectUnit unit = unit_of(entry);
+  if (unit.is_cuda && built == nullptr)
+    return {compile_cuda(unit, ScanDepth::layouts, context_.families)};
+  if (unit.is_cuda) {
+    Inputs unused;
+    EarlyScan early{scan_unit(unit.command, ScanDepth::layouts, context_, unused, built)};
+    drop_agreeing_layouts(early.scan);
+    return early;
+  }
+  HostFile file(unit.command, unit.dialect(), context_);
+  std::string names = survey_host(unit, file);
+  if (unit.compiled() && needs_types(unit.scan)) return {compile_host(unit, file)};
+  return {std::move(unit.scan), std::move(names)};
 }
 
 const UnitScan& ProjectScanner::rescan(const ProjectUnit& unit, std::vector<std::string> arguments,
@@ -195,25 +226,29 @@ const UnitScan& ProjectScanner::rescan(const ProjectUnit& unit, std::vector<std:
   return known->second;
 }
 
-bool ProjectScanner::fails_assertion(const ProjectUnit& unit, const std::string& assertion) const {
+bool ProjectScanner::fails_assertion(const ProjectUnit& unit, const std::string& assertion) {
   if (assertion.empty()) return false;
-  return context_.cache.remember({"assertion", unit.command, assertion}, [&](Inputs& inputs) {
-    try {
-      const TempDir folder;
-      CompileCommand command = unit.command;
-      // Under the same name, so that it is of the same language.
-      command.file = folder / fs::path(command.file).filename();
-      write_file(command.file, fmt::format("#include \"{}\"\n{}\n", unit.command.file, assertion));
-      const UnitScan scan = unit.is_cuda
-                                ? scan_unit(command, ScanDepth::compiles, context_, inputs)
-                                : HostFile(command, unit.dialect(), context_).compile(inputs);
-      return contains(scan.output, "static assertion failed") ||
-             contains(scan.output, "static_assert failed");
-    } catch (const Error&) {
-      inputs.repeatable = false;
-      return false;
-    }
-  });
+  const auto [known, is_new] = assertions_.try_emplace({unit.command, assertion});
+  if (!is_new) return known->second;
+  return known->second =
+             context_.cache.remember({"assertion", unit.command, assertion}, [&](Inputs& inputs) {
+               try {
+                 const TempDir folder;
+                 CompileCommand command = unit.command;
+                 // Under the same name, so that it is of the same language.
+                 command.file = folder / fs::path(command.file).filename();
+                 write_file(command.file,
+                            fmt::format("#include \"{}\"\n{}\n", unit.command.file, assertion));
+                 const UnitScan scan =
+                     unit.is_cuda ? scan_unit(command, ScanDepth::compiles, context_, inputs)
+                                  : HostFile(command, unit.dialect(), context_).compile(inputs);
+                 return contains(scan.output, "static assertion failed") ||
+                        contains(scan.output, "static_assert failed");
+               } catch (const Error&) {
+                 inputs.repeatable = false;
+                 return false;
+               }
+             });
 }
 
 }  // namespace cuda_doctor

@@ -12,6 +12,12 @@
 
 namespace cuda_doctor {
 
+// A file's facts, taken while a watched build compiled it.
+struct EarlyScan {
+  UnitScan scan;
+  std::optional<std::string> class_names;  // of a host file that was only surveyed
+};
+
 // Compiles a project's files, and variations of them, through the cache.
 class ProjectScanner {
  public:
@@ -20,13 +26,20 @@ class ProjectScanner {
   // A host file is compiled only if it may define a crossing type, unless `every_host_file`.
   Project scan(const std::vector<DatabaseEntry>& entries, bool every_host_file) const;
 
+  // Safe from any thread. A host file is compiled too if `needs_types` says so of its survey.
+  EarlyScan scan_early(const DatabaseEntry& entry, const FrontEndOutput* built,
+                       const std::function<bool(const UnitScan&)>& needs_types) const;
+  // scan() then takes these facts, whatever has become of the sources.
+  void adopt(const CompileCommand& command, EarlyScan early) { early_[command] = std::move(early); }
+  bool knows(const CompileCommand& command) const { return early_.contains(command); }
+
   // The unit with other arguments.
   const UnitScan& rescan(const ProjectUnit& unit, std::vector<std::string> arguments,
                          ScanDepth depth = ScanDepth::layouts,
                          Families families = {.kernels = false});
 
   // Whether the unit stops compiling with `assertion` after it, and for that reason.
-  bool fails_assertion(const ProjectUnit& unit, const std::string& assertion) const;
+  bool fails_assertion(const ProjectUnit& unit, const std::string& assertion);
 
  private:
   UnitScan compile_cuda(const ProjectUnit& unit, ScanDepth depth, Families families) const;
@@ -35,7 +48,9 @@ class ProjectScanner {
   std::string survey_host(ProjectUnit& unit, HostFile& file) const;
 
   const CheckContext& context_;
+  std::map<CompileCommand, EarlyScan> early_;
   std::map<std::string, UnitScan> variations_;
+  std::map<std::pair<CompileCommand, std::string>, bool> assertions_;
 };
 
 // The unit's arguments without some of ProjectUnit::flags, or with more.

@@ -92,9 +92,11 @@ Entries with_each_toolchain(const Entries& entries, const ProjectRequest& reques
 }  // namespace
 
 Selection select_entries(const ProjectRequest& request) {
-  Selection selection{with_each_toolchain(
-      request.build_folder.empty() ? entries_of_files(request) : entries_of_database(request),
-      request)};
+  Selection selection{request.watched ? request.watched->entries
+                                      : with_each_toolchain(request.build_folder.empty()
+                                                                ? entries_of_files(request)
+                                                                : entries_of_database(request),
+                                                            request)};
   std::ranges::stable_sort(selection.entries, {},
                            [](const DatabaseEntry& entry) { return entry.command.file; });
   selection.project_has_cuda =

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "compile/source_texts.h"
 #include "project/gather/causes.h"
 #include "project/rules/project_rules.h"
 
@@ -14,6 +15,11 @@ constexpr std::size_t kMostCausesSought = 12;
 // A command that shows the finding again, with only the files that it takes.
 std::vector<std::string> check_command_for(const ProjectRequest& request,
                                            const std::vector<const ProjectUnit*>& units) {
+  if (request.watched) {
+    std::vector<std::string> again = {"cuda-doctor", "build", "--"};
+    again.insert(again.end(), request.watched->command.begin(), request.watched->command.end());
+    return again;
+  }
   std::vector<std::string> command = {"cuda-doctor", "check", "--no-probes"};
   if (!request.build_folder.empty()) command.insert(command.end(), {"-p", request.build_folder});
   for (const ProjectUnit* unit : units) command.push_back(display_path(unit->command.file));
@@ -81,9 +87,8 @@ void report_misspelt_macros(const Project& project, ProjectScanner& scanner, Fin
   for (const ProjectUnit& unit : project)
     paths.insert(unit.scan.sources.begin(), unit.scan.sources.end());
   MacroUse use;
-  for (const std::string& path : paths) {
-    if (fs::is_regular_file(path)) add_macro_use(read_file(path), use);
-  }
+  for (const auto& [path, text] : read_sources({paths.begin(), paths.end()}))
+    add_macro_use(text, use);
   for (const MisspeltMacro& macro : misspelt_macros(project, use)) {
     // The right spelling must be one that a file reads, and the file must compile with it.
     const UnitScan& scan =

@@ -20,7 +20,9 @@ std::map<std::string, Units> units_by_target(const Project& project) {
     const bool is_program =
         std::ranges::none_of(parse_options(unit.dialect(), words),
                              [](const Option& option) { return option.is(kNoLink); });
-    if (!unit.compiled() || (is_program && unit.target.empty())) continue;
+    if (!unit.compiled()) continue;
+    for (const std::string& program : unit.programs) targets[program].push_back(&unit);
+    if (!unit.programs.empty() || (is_program && unit.target.empty())) continue;
     targets[unit.target.empty() ? unit.command.directory : unit.target].push_back(&unit);
   }
   // Two programs in one folder are not one target.
@@ -78,7 +80,8 @@ void add_architecture_findings(const Units& units, Findings& findings) {
     finding.details = {fmt::format("built for: {}", fmt::join(images, ", "))};
     finding.fixes = {{"Build every file of the target for the same architectures.", false,
                       fmt::format("{}", fmt::join(flags, " "))}};
-    findings.add(std::move(finding));
+    const std::string scope = finding.message;
+    findings.add_once(std::move(finding), scope);
   }
 }
 
@@ -106,7 +109,7 @@ void add_string_abi_finding(const Units& units, Findings& findings) {
   finding.evidence = {{"old_abi", old_abi}, {"new_abi", new_abi}};
   finding.fixes = {
       {fmt::format("Give every file the same value of {}; without a -D it is 1.", kMacro)}};
-  findings.add(std::move(finding));
+  findings.add_once(std::move(finding), *old_abi.begin());
 }
 
 }  // namespace

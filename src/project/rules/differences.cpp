@@ -48,7 +48,7 @@ class CallGraph {
 
  private:
   bool calls(const ProjectUnit& caller, const ProjectUnit& callee, const std::string& type) const {
-    const bool in_one_target = !caller.target.empty() && caller.target == callee.target;
+    const bool in_one_target = caller.is_linked_with(callee);
     std::set<std::string> seen;
     const auto leads_to_type = [&](const std::string& name) {
       return reaches(callee.scan.host, name, type, seen);
@@ -70,12 +70,13 @@ bool share_objects(const CallGraph& calls, const Holding& crossing, const Holdin
   const ProjectUnit& right = *other.first;
   if (calls.either_calls(left, right, crossing.second->identity())) return true;
   if (crossing.second->location.file != other.second->location.file) return false;
-  if (!left.target.empty() && left.target == right.target) return true;
+  if (left.is_linked_with(right)) return true;
   const auto has_main = [](const ProjectUnit& unit) {
     return std::ranges::count(unit.scan.host.functions, "main", &ExportedFunction::symbol) > 0;
   };
-  const bool may_be_one_program =
-      left.target.empty() && right.target.empty() && !(has_main(left) && has_main(right));
+  const bool may_be_one_program = left.target.empty() && right.target.empty() &&
+                                  (left.programs.empty() || right.programs.empty()) &&
+                                  !(has_main(left) && has_main(right));
   return may_be_one_program || calls.either_calls(left, right);
 }
 
@@ -83,8 +84,7 @@ bool share_objects(const CallGraph& calls, const Holding& crossing, const Holdin
 // known.
 bool has_agreeing_variant(const std::vector<Holding>& holdings, const Holding& varied,
                           const Holding& fixed) {
-  const bool in_one_target =
-      !fixed.first->target.empty() && varied.first->target == fixed.first->target;
+  const bool in_one_target = fixed.first->is_linked_with(*varied.first);
   return !in_one_target && std::ranges::any_of(holdings, [&](const Holding& variant) {
     const bool is_twin = variant.first->command.file == varied.first->command.file;
     return is_twin && host_layouts_agree(*variant.second, *fixed.second);

@@ -1,0 +1,143 @@
+#include "compile/nvcc/watched_compiler.h"
+
+#include <algorithm>
+#include <fstream>
+
+#include "compile/nvcc/library_kernels.h"
+#include "compile/nvcc/replaying_compiler.h"
+#include "util/text.h"
+
+namespace cuda_doctor {
+namespace {
+
+// Names with internal linkage hold the module's id, so the build's must stay.
+NvccPlan keeping_module_id(NvccPlan plan) {
+  for (NvccStep& step : plan.steps.steps) std::erase(step.arguments, "--gen_module_id_file");
+  return plan;
+}
+
+// The plan is that of a check. The build's files are put where its steps would have written them.
+class WatchedCompiler : public ReplayingCompiler {
+ public:
+  WatchedCompiler(NvccPlan plan, const FrontEndOutput& built, Workspace& workspace,
+                  SourcesRead& read)
+      : ReplayingCompiler(keeping_module_id(std::move(plan)), workspace, read), built_(built) {}
+
+  std::string preprocess_all(bool /*with_host*/) override {
+    learn_search_folders();
+    take_preprocessed(host_step_, "");
+    for (const NvccStep* step : device_steps_) take_preprocessed(*step, step->value_of("-arch"));
+    return "";
+  }
+
+  std::string assemble_with(const Words& flags, std::size_t arch, const Words& kernels) override {
+    // That only asks whether ptxas accepts the file.
+    const bool build_has_shown =
+        flags.empty() && kernels.empty() &&
+        std::ranges::count(images(), devices_.at(arch).arch.real_name()) > 0 &&
+        !optimised_ptx(arch).empty();
+    return build_has_shown ? "" : ReplayingCompiler::assemble_with(flags, arch, kernels);
+  }
+
+ private:
+  std::vector<DeviceFiles> make_device_files(bool /*with_host*/, bool with_ptx) override {
+    const FrontEndOutput::Run& host = run_for("");
+    write_file(host_source(), replace_all(read_file(host.code), host.stub_name,
+                                          host_step_.value_of("--stub_file_name")));
+    fs::rename(host.module_id, host_step_.value_of("--module_id_file_name"));
+    std::vector<DeviceFiles> devices;
+    for (const NvccStep* step : device_steps_) {
+      const FrontEndOutput::Run& run = run_for(step->value_of("-arch"));
+      DeviceFiles files{arch_named(run.arch), step->value_of("--gen_device_file_name"),
+                        step->value_of("--stub_file_name")};
+      fs::rename(run.code, files.lowered);
+      fs::rename(run.stub, files.stub);
+      if (with_ptx) files.ptx = ptx_to_read(devices.size(), read_file(files.lowered));
+      devices.push_back(std::move(files));
+    }
+    return devices;
+  }
+
+  fs::path make_optimised_ptx(std::size_t arch) override {
+    const fs::path made = optimised_ptx(arch);
+    return made.empty() ? ReplayingCompiler::make_optimised_ptx(arch) : made;
+  }
+
+  const FrontEndOutput::Run& run_for(const std::string& arch) const {
+    return *built_.find(plan_.file, arch);
+  }
+
+  // The build's own; empty if it made none, or a debug build.
+  fs::path optimised_ptx(std::size_t arch) const {
+    return optimises_device_code() ? run_for(device_steps_.at(arch)->value_of("-arch")).ptx
+                                   : fs::path();
+  }
+
+  // The compiler lists them for any input, so an empty one will do.
+  void learn_search_folders() {
+    const NvccStep& step = *plan_.steps.of_kind(NvccStep::Kind::preprocess).at(0);
+    Invocation invocation = Invocation::parse(Dialect::host, step.arguments[0],
+                                              {step.arguments.begin() + 1, step.arguments.end()},
+                                              workspace_.directory());
+    invocation.remove([](const Option& option) {
+      return option.name == "-include" || option.name == "-o" || option.is_input();
+    });
+    const fs::path output = workspace_ / "empty.ii";
+    preprocess(workspace_, invocation.arguments({"/dev/null", "-o", output}), false, output, read_);
+  }
+
+  void take_preprocessed(const NvccStep& step, const std::string& arch) {
+    fs::rename(run_for(arch).preprocessed, step.preprocessed_input());
+    note_preprocessed(read_file(step.preprocessed_input()), workspace_.directory(), read_);
+  }
+
+  // The build's PTX is optimised and has no lines, and to ask for them would change what the build
+  // embeds. So the device's front end runs again, for as little as the checks of kernels need.
+  fs::path ptx_to_read(std::size_t arch, const std::string& lowered) {
+    const NvccStep& step = *device_steps_.at(arch);
+    const std::string source = read_file(step.preprocessed_input());
+    if (!linkage().is_relocatable && !library_kernels_matter(source, lowered, read_.paths)) {
+      if (!has_own_kernel(lowered, read_.paths) && !optimised_ptx(arch).empty())
+        return optimised_ptx(arch);
+      const fs::path reduced = workspace_ / "own-kernels.ii";
+      write_file(reduced, without_library_kernels(source, read_.paths));
+      try {
+        return make_unoptimised_ptx(step, reduced);
+      } catch (const Rejection&) {
+        // Something needed what a body instantiates.
+      }
+    }
+    return make_unoptimised_ptx(step, step.preprocessed_input());
+  }
+
+  fs::path make_unoptimised_ptx(const NvccStep& step, const fs::path& input) {
+    Words arguments = step.arguments;
+    std::ranges::replace(arguments, step.preprocessed_input(), input.string());
+    for (const char* option : {"--gen_device_file_name", "--stub_file_name"})
+      std::ranges::replace(arguments, step.value_of(option), step.value_of(option) + ".again");
+    arguments.insert(arguments.end(), {"-O0", "-generate-line-info"});
+    warnings_ += workspace_.run(arguments);
+    return step.value_of("-o");
+  }
+
+  const FrontEndOutput& built_;
+};
+
+}  // namespace
+
+bool holds_all_output(const FrontEndOutput& built, const NvccPlan& plan) {
+  const FrontEndOutput::Run* host = built.find(plan.file, "");
+  // After `-Xcompiler -P` nothing tells which file a line is from.
+  return host != nullptr && std::ifstream(host->preprocessed).get() == '#' &&
+         std::ranges::all_of(plan.steps.of_kind(NvccStep::Kind::device_front_end),
+                             [&](const NvccStep* step) {
+                               return built.find(plan.file, step->value_of("-arch")) != nullptr;
+                             });
+}
+
+std::unique_ptr<CudaCompiler> make_watched_compiler(NvccPlan plan, const FrontEndOutput& built,
+                                                    Workspace& workspace, SourcesRead& read) {
+  return std::make_unique<WatchedCompiler>(std::move(plan), built, workspace, read);
+}
+
+}  // namespace cuda_doctor

@@ -1,0 +1,116 @@
+#include "watch/run.h"
+
+#include <algorithm>
+
+#include "exec/interrupt.h"
+#include "logs/run.h"
+#include "util/text.h"
+#include "watch/gather/early_checks.h"
+#include "watch/gather/saved_database.h"
+#include "watch/gather/unseen.h"
+
+namespace cuda_doctor::watch {
+namespace {
+
+// The root cause, where the compiles that failed do not show it with their fixes tried.
+Findings explain_failure(const BuildRequest& request, const ProcessResult& result,
+                         const Findings& of_project) {
+  Findings findings;
+  findings.add_gap({"the rest of the build",
+                    fmt::format("`{}` {}", fs::path(request.command[0]).filename().string(),
+                                result.describe_end())});
+  if (trim(result.output).empty()) return findings;
+  const TempDir folder;
+  const std::string log = folder / "build.log";
+  write_file(log, result.output);
+  const Report report = logs::explain(log);
+  findings.secrets = report.secrets;
+  for (const Finding& finding : report.findings) {
+    if (std::ranges::count(of_project.list(), finding.rule, &Finding::rule) == 0)
+      findings.add(finding);
+  }
+  for (const NotChecked& gap : report.not_checked)
+    findings.add_gap({"the build's output", gap.why});
+  return findings;
+}
+
+std::optional<NotChecked> lack_of_compiles(const BuildRequest& request, const TracedRun& run,
+                                           const WholeBuild& whole, bool has_compiled) {
+  if (!run.not_watched.empty()) {
+    return {{"the build", fmt::format("this system does not let its processes be traced (ptrace: "
+                                      "{}); check it with `cuda-doctor check -p`",
+                                      run.not_watched)}};
+  }
+  if (has_compiled || !run.result.succeeded()) return std::nullopt;
+  if (whole.units.empty()) {
+    return {{"the build",
+             "the command was seen to compile nothing; clean the build and run it again. Compilers "
+             "that a daemon, a container or another machine runs cannot be watched"}};
+  }
+  if (request.allows_up_to_date) return std::nullopt;
+  return {{"the build",
+           "the command compiled nothing, so only what earlier runs saw was judged; "
+           "--allow-up-to-date accepts that"}};
+}
+
+std::vector<DatabaseEntry> entries_to_judge(const WholeBuild& whole, bool build_succeeded,
+                                            EarlyChecks& early) {
+  std::vector<DatabaseEntry> entries;
+  std::set<CompileCommand> failed;
+  // In a build that succeeds, a compile that fails was a test.
+  for (const DatabaseEntry& entry :
+       build_succeeded ? std::vector<DatabaseEntry>() : early.failed_compiles()) {
+    if (failed.insert(entry.command).second) entries.push_back(entry);
+  }
+  for (const Compile& unit : whole.units) {
+    if (failed.contains(unit.entry.command)) continue;
+    early.recall(unit);
+    entries.push_back(unit.entry);
+  }
+  return entries;
+}
+
+}  // namespace
+
+BuildResult check_build(const BuildRequest& request, const CheckContext& context) {
+  const fs::path database =
+      request.compile_database.empty() ? "" : database_file(request.compile_database);
+  Ledger ledger(request.cache_folder);
+  ProjectScanner scanner(context);
+  EarlyChecks early(request, context, ledger, scanner);
+  Recorder recorder([&](EndedCommand command) { early.take(std::move(command)); });
+  TracedRun run = run_traced(request.command, context.jobs, recorder);
+  catch_interrupts();
+  const WholeBuild whole =
+      ledger.close(recorder.build_folders(),
+                   fmt::format("{} {}", fs::current_path().string(), shell_join(request.command)));
+  throw_if_interrupted();
+
+  const bool succeeded = run.result.succeeded();
+  std::vector<NotChecked> gaps =
+      unseen_files(whole, recorder.build_folders(), early.started(), ledger);
+  std::ranges::copy(recorder.gaps(), std::back_inserter(gaps));
+  std::ranges::copy(early.gaps(), std::back_inserter(gaps));
+  const WatchedBuild watched{request.command, entries_to_judge(whole, succeeded, early),
+                             succeeded && gaps.empty()};
+  if (!database.empty()) save_database(database, watched.entries);
+  BuildResult result;
+  if (!watched.entries.empty())
+    result.project = check_project({.watched = watched}, context, scanner);
+
+  Findings findings =
+      succeeded ? Findings() : explain_failure(request, run.result, result.project.findings);
+  if (const auto gap = lack_of_compiles(request, run, whole, early.has_compiled()))
+    findings.add_gap(*gap);
+  findings.append(result.project.findings);
+  for (const WholeBuild::Program& program : whole.programs) {
+    if (program.has_cuda) findings.append(early.inspection_of(*program.product));
+  }
+  for (const NotChecked& gap : gaps) findings.add_gap(gap);
+  findings.secrets.learn_from_arguments(request.command);
+  result.project.findings = std::move(findings);
+  result.command = std::move(run.result);
+  return result;
+}
+
+}  // namespace cuda_doctor::watch
