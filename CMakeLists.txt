@@ -47,14 +47,17 @@ add_layer(binary LAYERS util cuda finding ptx)
 add_layer(toolchain LAYERS util exec cuda)
 add_layer(layout LAYERS util cuda finding ptx binary)
 add_layer(kernels LAYERS util cuda finding ptx)
-add_layer(compile LAYERS util exec cuda finding ptx binary toolchain layout kernels)
+add_layer(definitions LAYERS util cuda finding ptx binary layout)
+add_layer(compile LAYERS util exec cuda finding ptx binary toolchain layout kernels definitions)
 
 add_layer(logs LAYERS util finding report)
 add_layer(inspect LAYERS util exec cuda finding report ptx binary)
-add_layer(probes LAYERS util exec cuda finding report binary toolchain layout ptx kernels compile logs)
-add_layer(project LAYERS util exec cuda finding report binary toolchain layout ptx kernels compile logs)
-add_layer(watch LAYERS util exec cuda finding report binary toolchain layout ptx kernels compile logs
-          inspect project)
+add_layer(probes LAYERS util exec cuda finding report binary toolchain layout ptx kernels definitions
+          compile logs)
+add_layer(project LAYERS util exec cuda finding report binary toolchain layout ptx kernels definitions
+          compile logs)
+add_layer(watch LAYERS util exec cuda finding report binary toolchain layout ptx kernels definitions
+          compile logs inspect project)
 
 add_layer(cli LAYERS util exec cuda finding report toolchain compile logs inspect probes project watch
           USES CLI11::CLI11)

@@ -62,6 +62,8 @@ class HostTypeReader {
       } else if ((tag == DW_TAG_variable || tag == DW_TAG_enumerator) &&
                  entry.name().starts_with(root_prefix_)) {
         of_interest_.push_back(entry);
+      } else if (tag == DW_TAG_variable && !entry.is_declaration() && entry.has(DW_AT_external)) {
+        of_interest_.push_back(entry);
       }
     }
   }
@@ -194,7 +196,7 @@ class HostTypeReader {
     const std::string name(entry.name());
     if (entry.tag() == DW_TAG_enumerator) {
       types_.constants[name] = entry.number(DW_AT_const_value).value_or(-1);
-    } else if (entry.tag() == DW_TAG_variable) {
+    } else if (entry.tag() == DW_TAG_variable && name.starts_with(root_prefix_)) {
       std::optional<DwarfEntry> target = entry.type();
       while (target && (target->tag() == DW_TAG_pointer_type || target->tag() == DW_TAG_typedef)) {
         target = target->type();
@@ -215,6 +217,10 @@ class HostTypeReader {
       const std::string_view symbol = entry.text(DW_AT_linkage_name);
       FunctionType function{symbol.empty() ? name : std::string(symbol), {type_use(entry.type())}};
       add_parameters(entry, function.parameters);
+      if (entry.tag() == DW_TAG_subprogram) {
+        function.file = entry.file();
+        function.line = static_cast<int>(entry.number(DW_AT_decl_line).value_or(0));
+      }
       types_.exported_functions.push_back(std::move(function));
     }
   }

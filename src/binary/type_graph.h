@@ -66,6 +66,7 @@ struct FunctionType {
   std::vector<TypeUse> parameters;
   std::string file;
   bool in_own_file = false;
+  int line = 0;
 };
 
 // By qualified name.
@@ -79,7 +80,7 @@ struct HostTypes {
   std::map<std::string, std::int64_t> constants;
   Enumerators enumerators;
   std::vector<FunctionType> launched_templates;  // kernel templates that host code instantiates
-  std::vector<FunctionType> exported_functions;  // by symbol; the result is the first parameter
+  std::vector<FunctionType> exported_functions;  // and variables, by symbol; the result comes first
 };
 
 }  // namespace cuda_doctor

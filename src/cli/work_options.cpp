@@ -14,7 +14,7 @@ CheckContext WorkOptions::context(Cache& opened) const {
   CheckContext context{.cache = opened, .jobs = jobs};
   if (!only.empty()) {
     context.families = {std::ranges::count(only, "layouts") > 0,
-                        std::ranges::count(only, "kernels") > 0};
+                        std::ranges::count(only, "kernels") > 0, std::ranges::count(only, "definitions") > 0};
   }
   if (time_limit != 0) context.time_limit = std::chrono::seconds(time_limit);
   return context;
@@ -31,7 +31,7 @@ void add_work_options(CLI::App& command, WorkOptions& options) {
       .add_option("--only", options.only, "The families of checks for your files (default: all)")
       ->delimiter(',')
       ->allow_extra_args(false)
-      ->check(CLI::IsMember({"layouts", "kernels"}));
+      ->check(CLI::IsMember({"layouts", "kernels", "definitions"}));
 
   command
       .add_option("--time-limit", options.time_limit,

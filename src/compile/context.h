@@ -10,7 +10,10 @@ namespace cuda_doctor {
 struct Families {
   bool layouts = true;
   bool kernels = true;
+  bool definitions = true;
 };
+
+inline constexpr Families kOnlyLayouts = {.kernels = false, .definitions = false};
 
 // What every part of one `check` shares.
 struct CheckContext {

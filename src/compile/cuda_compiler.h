@@ -36,10 +36,14 @@ class CudaCompiler {
   // Returns the architectures, such as "sm_80". Later stages take an index into them.
   virtual Words run_front_ends(bool with_host, bool with_ptx) = 0;
 
+  // What the preprocessor made of the file for one architecture, or without one for the host.
+  virtual std::string preprocessed_text(std::optional<std::size_t> arch) = 0;
   virtual DeviceSide device_side(std::size_t arch) = 0;
   virtual std::vector<LambdaSite> lambda_sites() = 0;
   // The host code, with `declarations` at its end.
   virtual HostObject compile_host(const std::string& declarations) = 0;
+  // The host's functions, unoptimised, as compiled_bodies() reads them.
+  virtual std::string dump_host_bodies() = 0;
   // Unoptimised, and with line information. The front ends must have run `with_ptx`.
   virtual std::string device_ptx(std::size_t arch) = 0;
   virtual DeviceLinkage linkage() const = 0;

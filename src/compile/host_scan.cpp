@@ -2,10 +2,12 @@
 
 #include <fmt/ranges.h>
 
+#include "compile/definition_scan.h"
 #include "compile/host_facts.h"
 #include "compile/host_habits.h"
 #include "compile/module_map.h"
 #include "compile/nvcc/nvcc_compiler.h"
+#include "definitions/host_bodies.h"
 #include "exec/file_states.h"
 #include "layout/tokens.h"
 #include "toolchain/scan_flags.h"
@@ -90,17 +92,24 @@ const UnitScan& HostFile::preprocessed() {
 
     scan.kernel_facts.launches.habits = habits_in(text_, read.paths, false);
     scan.unread_macros = unread_macros(invocation_.macros(), read);
+    if (context_.families.definitions)
+      scan.definitions = survey_definitions(outline_.emplace(text_, read.paths.own_file_finder()),
+                                            language_ == Language::c);
   }));
 }
 
 UnitScan HostFile::survey(Inputs& inputs, std::string& class_names) {
   UnitScan scan = preprocessed();
   class_names = class_names_in(text_);
+  // Only a compile shows which are linked.
+  scan.definitions.signatures.clear();
   inputs.add(inputs_);
   return scan;
 }
 
-UnitScan HostFile::compile(Inputs& inputs) {
+UnitScan HostFile::compile_with(
+    Inputs& inputs, const std::function<Words(bool is_clang, const Workspace&)>& flags,
+    const std::function<void(const Workspace&, SourcesRead&, UnitScan&)>& read_result) {
   UnitScan scan = preprocessed();
   inputs.add(inputs_);
   if (scan.outcome != UnitScan::Outcome::compiled || !workspace_ || !read_) return scan;
@@ -110,14 +119,39 @@ UnitScan HostFile::compile(Inputs& inputs) {
     compiled = scan;
     const auto [language, name] = preprocessed_language_and_file(language_, read.is_clang);
     const fs::path source = workspace / name;
-    const fs::path object = workspace / "host.o";
-    write_file(source, text_.append(debug_information_witness()));
-    invocation_.remove(kPreprocessor);
-    invocation_.add(type_information_flags(read.is_clang));
-    const Words arguments = invocation_.arguments({"-c", "-x", language, source, "-o", object});
+    write_file(source, text_ + std::string(debug_information_witness()));
+    Invocation invocation = invocation_;
+    invocation.remove(kPreprocessor);
+    invocation.add(flags(read.is_clang, workspace));
+    const Words arguments =
+        invocation.arguments({"-c", "-x", language, source, "-o", workspace / "host.o"});
     dialect_ == Dialect::host ? workspace.run_compiler(arguments) : workspace.run(arguments);
-    compiled.host = host_facts_of(read_host_object(object, read.paths), read.paths);
+    read_result(workspace, read, compiled);
   });
+}
+
+UnitScan HostFile::compile(Inputs& inputs) {
+  const auto flags = [](bool is_clang, const Workspace& /*workspace*/) {
+    return type_information_flags(is_clang);
+  };
+  return compile_with(
+      inputs, flags, [&](const Workspace& workspace, SourcesRead& read, UnitScan& scan) {
+        const HostObject object = read_host_object(workspace / "host.o", read.paths);
+        scan.host = host_facts_of(object, read.paths);
+        if (outline_)
+          add_used_definitions(*outline_, object.types.exported_functions, read.paths, scan);
+      });
+}
+
+UnitScan HostFile::dump_bodies(Inputs& inputs) {
+  const auto flags = [](bool is_clang, const Workspace& workspace) {
+    return body_dump_flags(is_clang, workspace / "bodies.dump");
+  };
+  return compile_with(
+      inputs, flags, [](const Workspace& workspace, SourcesRead& read, UnitScan& scan) {
+        const std::string dump = read_file(workspace / (read.is_clang ? "host.o" : "bodies.dump"));
+        scan.definitions = {.compiled = compiled_bodies(dump, read.is_clang)};
+      });
 }
 
 }  // namespace cuda_doctor

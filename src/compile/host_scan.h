@@ -4,6 +4,7 @@
 #include <string>
 
 #include "compile/preprocessed.h"
+#include "definitions/outline.h"
 #include "toolchain/languages.h"
 
 namespace cuda_doctor {
@@ -12,7 +13,7 @@ namespace cuda_doctor {
 inline constexpr std::string_view kKernelSyntax = "<<<";
 
 // A C or C++ file that the host compiler builds, directly or through nvcc. It is preprocessed once,
-// when first needed. Both questions work as scan_unit() does.
+// when first needed. The questions work as scan_unit() does.
 class HostFile {
  public:
   HostFile(CompileCommand command, Dialect dialect, const CheckContext& context)
@@ -23,10 +24,17 @@ class HostFile {
   UnitScan survey(Inputs& inputs, std::string& class_names);
   // Also fills in UnitScan::host.
   UnitScan compile(Inputs& inputs);
+  // As ScanDepth::host_bodies.
+  UnitScan dump_bodies(Inputs& inputs);
 
  private:
   const UnitScan& preprocessed();
   Invocation host_invocation(const Invocation& scanned);
+  // Compiles the preprocessed text with `flags`, to the workspace's host.o, and calls
+  // `read_result`.
+  UnitScan compile_with(
+      Inputs& inputs, const std::function<Words(bool is_clang, const Workspace&)>& flags,
+      const std::function<void(const Workspace&, SourcesRead&, UnitScan&)>& read_result);
 
   CompileCommand command_;
   Dialect dialect_;
@@ -38,6 +46,7 @@ class HostFile {
   Invocation invocation_;
   Language language_ = Language::cxx;
   std::string text_;
+  std::optional<Outline> outline_;
 };
 
 }  // namespace cuda_doctor

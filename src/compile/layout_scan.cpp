@@ -75,8 +75,9 @@ void append_new(std::vector<Item>& items, const std::vector<Item>& more) {
 
 }  // namespace
 
-void scan_layouts(CudaCompiler& compiler, std::optional<Thoroughness> thoroughness,
-                  SourcesRead& read, UnitScan& scan) {
+std::vector<FunctionType> scan_layouts(CudaCompiler& compiler,
+                                       std::optional<Thoroughness> thoroughness, SourcesRead& read,
+                                       UnitScan& scan) {
   std::vector<DeviceSide> sides;
   sides.reserve(scan.archs.size());
   for (std::size_t arch = 0; arch < scan.archs.size(); ++arch)
@@ -112,6 +113,7 @@ void scan_layouts(CudaCompiler& compiler, std::optional<Thoroughness> thoroughne
     append_new(scan.gaps, comparison.gaps);
   }
   settle_host_use(compiler, questions, scan);
+  return host.exported_functions;
 }
 
 }  // namespace cuda_doctor

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <mutex>
 
+#include "compile/definition_scan.h"
 #include "compile/kernel_scan.h"
 #include "compile/layout_scan.h"
+#include "definitions/host_bodies.h"
 #include "toolchain/scan_flags.h"
 #include "util/error.h"
 #include "util/text.h"
@@ -40,13 +42,17 @@ Thoroughness thoroughness_for(ScanDepth depth, bool is_plain, const SourcesRead&
 UnitScan compile_preprocessed(CudaCompiler& compiler, ScanDepth depth, Families families,
                               SourcesRead& read) {
   return with_outcome(read.inputs, [&](UnitScan& scan) {
-    scan.archs = compiler.run_front_ends(depth != ScanDepth::device_compiles, families.kernels);
+    scan.archs = compiler.run_front_ends(depth != ScanDepth::device_compiles,
+                                         families.kernels || families.definitions);
     if (depth == ScanDepth::compiles) compiler.compile_host("");
+    if (depth == ScanDepth::host_bodies)
+      scan.definitions.compiled = compiled_bodies(compiler.dump_host_bodies(), read.is_clang);
     if (depth < ScanDepth::layouts) return;
     const Thoroughness thoroughness = thoroughness_for(depth, compiler.makes_whole_calls(), read);
-    scan_layouts(compiler, families.layouts ? std::optional(thoroughness) : std::nullopt, read,
-                 scan);
+    const std::vector<FunctionType> used = scan_layouts(
+        compiler, families.layouts ? std::optional(thoroughness) : std::nullopt, read, scan);
     if (families.kernels) scan_kernels(compiler, read, scan);
+    if (families.definitions) scan_definitions(compiler, used, read, scan);
   });
 }
 
@@ -78,8 +84,7 @@ UnitScan scan_unit(const CompileCommand& command, ScanDepth depth, const CheckCo
     const auto compiler =
         make_cuda_compiler(invocation, command.file, context.plain_nvcc, workspace, read, built);
     compiled = compile_or_share(
-        *compiler, depth,
-        depth == ScanDepth::layouts ? context.families : Families{.kernels = false}, read);
+        *compiler, depth, depth == ScanDepth::layouts ? context.families : kOnlyLayouts, read);
     compiled.images = compiler->images();
     if (compiler->makes_whole_calls() && !context.plain_nvcc) {
       compiled.fallback = fmt::format("the steps of {} were not recognised", invocation.program);

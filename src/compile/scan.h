@@ -13,7 +13,8 @@ class FrontEndOutput;
 enum class ScanDepth {
   device_compiles,  // does the device front end accept it?
   compiles,         // do both front ends and the host compiler?
-  layouts,          // and what do the context's families of checks show?
+  host_bodies,      // what does the host compiler make of each function?
+  layouts,          // what do the context's families of checks show?
   all_measured,     // the same, with alignments, and no type taken as plain without measuring
 };
 

@@ -9,10 +9,16 @@ namespace cuda_doctor {
 void to_json(Json& json, const Member& member) {
   json = Json::array(
       {member.name, member.type, member.bit_offset, member.bit_size, member.is_bit_field});
+  const Pointee& pointee = member.pointee;
+  if (pointee.size > 0)
+    json.push_back({pointee.size, pointee.element, pointee.is_floating, pointee.is_class});
 }
 
 void from_json(const Json& json, Member& member) {
   member = {json.at(0), json.at(1), json.at(2), json.at(3), json.at(4)};
+  if (json.size() <= 5) return;
+  const Json& pointee = json.at(5);
+  member.pointee = {pointee.at(0), pointee.at(1), pointee.at(2), pointee.at(3)};
 }
 
 CUDA_DOCTOR_JSON_FIELDS(Layout, size, alignment, members)
@@ -25,6 +31,6 @@ CUDA_DOCTOR_JSON_FIELDS(HostFacts, records, functions, undefined_symbols)
 CUDA_DOCTOR_JSON_FIELDS(CompileCommand, directory, file, arguments, environment, launcher)
 CUDA_DOCTOR_JSON_FIELDS(UnitScan, outcome, output, why, timed_out, archs, kernels, types, gaps,
                         images, host_only_kernels, sources, unread_macros, fallback, host,
-                        kernel_facts)
+                        kernel_facts, definitions)
 
 }  // namespace cuda_doctor

@@ -3,13 +3,14 @@
 #include <string>
 #include <vector>
 
+#include "definitions/definition_facts.h"
 #include "kernels/kernel_facts.h"
 #include "layout/layout.h"
 #include "toolchain/compile_command.h"
 
 namespace cuda_doctor {
 
-// A function that one file offers to others, and the classes in its signature.
+// A function or variable that one file offers to others, and the classes in its type.
 struct ExportedFunction {
   std::string symbol;
   std::vector<std::string> types;  // by identity
@@ -46,6 +47,7 @@ struct UnitScan {
 
   HostFacts host;
   KernelFacts kernel_facts;
+  DefinitionFacts definitions;
 };
 
 }  // namespace cuda_doctor

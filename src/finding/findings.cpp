@@ -7,14 +7,14 @@
 namespace cuda_doctor {
 
 CUDA_DOCTOR_JSON_FIELDS(Summary, files, kernels, types, launches_decided, launches_undecided,
-                        barriers_decided, barriers_undecided, toolchains, probe_builds, lines,
-                        error_lines)
+                        barriers_decided, barriers_undecided, shared_functions, toolchains,
+                        probe_builds, lines, error_lines)
 
 void Summary::add(const Summary& other) {
   for (const auto count :
        {&Summary::files, &Summary::kernels, &Summary::types, &Summary::launches_decided,
         &Summary::launches_undecided, &Summary::barriers_decided, &Summary::barriers_undecided,
-        &Summary::lines, &Summary::error_lines}) {
+        &Summary::shared_functions, &Summary::lines, &Summary::error_lines}) {
     if (other.*count) this->*count = (this->*count).value_or(0) + *(other.*count);
   }
   // Every part looks at the same ones.

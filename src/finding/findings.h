@@ -23,6 +23,7 @@ struct Summary {
   Count launches_undecided;
   Count barriers_decided;
   Count barriers_undecided;
+  Count shared_functions;  // inline functions and templates, compared between files
   Count toolchains;
   Count probe_builds;
   Count lines;

@@ -7,6 +7,7 @@
 #include "layout/device_layouts.h"
 #include "layout/difference.h"
 #include "layout/hazards.h"
+#include "layout/pointees.h"
 #include "layout/type_key.h"
 #include "layout/type_names.h"
 
@@ -144,6 +145,12 @@ class SideComparer {
       }
       const TypeUse& stored = on_host[member.name]->type;
       const TypeUse& read = on_device[member.name]->type;
+      if (stored.pointers > 0 && is_read(member)) {
+        // Two classes are paired, and judged by themselves.
+        const bool are_paired = stored.record != kNoRecord && read.record != kNoRecord;
+        const Member* other = find_member(type.device, member.name);
+        if (!are_paired && other != nullptr && pointees_differ(member, *other)) return member.name;
+      }
       const bool both_scalars =
           stored.is_scalar() && read.is_scalar() && stored.pointers + read.pointers == 0;
       const bool reinterpreted = is_floating(stored) != is_floating(read) ||

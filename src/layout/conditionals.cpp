@@ -87,6 +87,7 @@ ParsedSource parse_source(std::string_view text) {
 
 // The lines of a definition, without the bodies of its functions.
 std::set<int> lines_of_definition(const std::string& text, const DefinitionSite& definition) {
+  if (definition.is_line) return {definition.location.line};
   const std::vector<Token> tokens = tokenize(text);
   std::size_t at =
       std::ranges::find_if(
@@ -134,13 +135,16 @@ class ConditionalSearch {
         enclosing = cause;
       }
     }
-    if (definition.is_function) return enclosing;
+    if (definition.is_function && !definition.with_names) return enclosing;
+    if (definition.is_line && enclosing) return enclosing;
     for (const SourceLine& line : source.lines) {
       if (!own_lines.contains(line.number) || !line.directive.empty()) continue;
-      const bool declares_function = contains(line.text, ")") &&
+      const bool declares_function = !definition.is_function && contains(line.text, ")") &&
                                      !names_one_of(line, definition.members) &&
                                      line.number != definition.location.line;
       if (auto origin = origin_of(line); origin && !declares_function) return origin;
+      if (definition.is_line && names_one_of(line, macros_))
+        return Directive{{path, line.number}, line.text};
     }
     return enclosing;
   }
@@ -166,7 +170,10 @@ class ConditionalSearch {
 
   std::optional<Directive> origin_of(const SourceLine& line) const {
     for (const std::string& word : line.words) {
-      if (word != line.declares && origins_.contains(word)) return origins_.at(word);
+      if (word == line.declares || !origins_.contains(word)) continue;
+      Directive origin = origins_.at(word);
+      origin.through = word;
+      return origin;
     }
     return std::nullopt;
   }

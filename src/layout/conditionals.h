@@ -17,7 +17,8 @@ using SourceTexts = std::map<std::string, std::string>;  // by path
 
 struct Directive {
   Location location;
-  std::string text;  // "#ifdef __CUDA_ARCH__"
+  std::string text;     // "#ifdef __CUDA_ARCH__"
+  std::string through;  // the name in the definition to which it gives a meaning, if it is so
 };
 
 struct DefinitionSite {
@@ -25,6 +26,8 @@ struct DefinitionSite {
   std::set<std::string> members;
   bool is_closure = false;
   bool is_function = false;  // then any conditional in its body counts, and no name that it uses
+  bool with_names = false;   // of a function: the names count after all
+  bool is_line = false;      // only that line, and the conditionals around it
 };
 
 // Gives the conditional on one of `macros`, or on a macro that depends on them, that changes a

@@ -9,12 +9,23 @@
 
 namespace cuda_doctor {
 
+// What a pointer leads to, if that is one kind of number or a class.
+struct Pointee {
+  std::int64_t size = 0;     // 0: not known
+  std::int64_t element = 0;  // the size of each number in it, if they all have one size
+  bool is_floating = false;
+  bool is_class = false;
+
+  bool operator==(const Pointee&) const = default;
+};
+
 struct Member {
   std::string name;  // `Base::name` where the plain name is taken twice
   std::string type;
   std::int64_t bit_offset = 0;
   std::int64_t bit_size = 0;
   bool is_bit_field = false;
+  Pointee pointee;
 
   bool operator==(const Member&) const = default;
 };

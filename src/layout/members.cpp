@@ -6,6 +6,7 @@
 #include <map>
 #include <set>
 
+#include "layout/pointees.h"
 #include "layout/type_names.h"
 #include "util/text.h"
 
@@ -82,8 +83,9 @@ Member member_of(const TypeGraph& graph, const FlatMember& member) {
   spelled.append(type.pointers, type.is_reference ? '&' : '*');
   if (type.rank > 0) spelled += fmt::format("[{}]", type.count);
   const bool is_bit_field = field.bit_width > 0;
-  return {member.name, spelled, member.bit_offset,
-          is_bit_field ? field.bit_width : 8 * size_of(graph, type), is_bit_field};
+  return {member.name,       spelled,
+          member.bit_offset, is_bit_field ? field.bit_width : 8 * size_of(graph, type),
+          is_bit_field,      pointee_of(graph, type)};
 }
 
 Layout layout_of(const TypeGraph& graph, const Record& record) {

@@ -6,6 +6,7 @@
 #include <array>
 
 #include "layout/members.h"
+#include "layout/pointees.h"
 #include "util/files.h"
 #include "util/text.h"
 
@@ -24,8 +25,11 @@ std::string width_of(const Member& member) {
                              : count_of(member.bit_size / 8, "byte");
 }
 
-std::string layout_cell(const Member* member) {
-  return member == nullptr ? "-" : fmt::format("{} ({})", position_of(*member), width_of(*member));
+std::string layout_cell(const Member* member, const Member* other) {
+  if (member == nullptr) return "-";
+  const bool shows_pointee = other != nullptr && pointees_differ(*member, *other);
+  return fmt::format("{} ({})", position_of(*member),
+                     shows_pointee ? "to " + describe(member->pointee) : width_of(*member));
 }
 
 // Both sides' members in one order: each of the right's own goes before the one that follows it.
@@ -73,8 +77,10 @@ std::vector<std::string> side_by_side(std::string_view left_title, const Layout&
     const std::ptrdiff_t distance = std::abs(name - marked);
     if (distance == kShownAround + 1) rows.push_back({"..."});
     if (distance > kShownAround) continue;
-    rows.push_back({*name, layout_cell(find_member(left, *name)),
-                    layout_cell(find_member(right, *name)), name == marked ? kMark : ""});
+    const Member* first = find_member(left, *name);
+    const Member* second = find_member(right, *name);
+    rows.push_back({*name, layout_cell(first, second), layout_cell(second, first),
+                    name == marked ? kMark : ""});
   }
   const bool only_size = marked == names.end() && left.size != right.size;
   rows.push_back({"(size)", count_of(left.size, "byte"), count_of(right.size, "byte"),
@@ -111,6 +117,10 @@ std::string describe_difference(const Layout& left, std::string_view left_place,
   if (first->bit_offset != second->bit_offset) {
     return fmt::format("has {} at {} {} and at {} {}", member, position_of(*first), left_place,
                        position_of(*second), right_place);
+  }
+  if (pointees_differ(*first, *second)) {
+    return fmt::format("has {} pointing to {} {} and to {} {}", member, describe(first->pointee),
+                       left_place, describe(second->pointee), right_place);
   }
   return fmt::format("has {} as {} of {} {} and as {} of {} {}", member, width_of(*first),
                      first->type, left_place, width_of(*second), second->type, right_place);

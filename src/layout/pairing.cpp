@@ -205,7 +205,9 @@ class TypePairer {
     const bool is_pointer = device.type.pointers > 0;
     if (is_pointer && !pair.is_closure && !source_.uses_member(device.name)) return;
     const Path path = longer(pair.path, (pair.is_closure ? "capture " : "member ") + host.name);
-    if (is_pointer) compare_scalars(host.type, device.type, path);
+    // Any other difference behind a member's pointer is one of its class.
+    if (is_pointer && host.type.kind == TypeUse::Kind::long_double)
+      compare_scalars(host.type, device.type, path);
     const std::size_t count = result_.pairs.size();
     const std::optional<std::size_t> held = follow(host.type, device.type, path);
     if (held && !is_pointer) pair.parts.push_back(*held);

@@ -12,6 +12,8 @@ namespace {
 
 constexpr std::string_view kAnonymousScope = "(anonymous namespace)::";
 
+}  // namespace
+
 std::string without_template_arguments(std::string_view name) {
   std::string outer;
   int depth = 0;
@@ -22,8 +24,6 @@ std::string without_template_arguments(std::string_view name) {
   }
   return outer;
 }
-
-}  // namespace
 
 std::string type_name_of_tag(const std::string& tag) {
   return demangle(tag);

@@ -15,6 +15,9 @@ std::string tag_of_encoding(const std::string& encoding);
 // a template instantiated with one of those.
 std::string spelling_of(const std::string& type_name);
 
+// `math::Vec` for `math::Vec<float, 3>`.
+std::string without_template_arguments(std::string_view name);
+
 // `Vec` for `math::Vec<float, 3>`.
 std::string simple_name(std::string_view type_name);
 

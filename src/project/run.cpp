@@ -3,6 +3,7 @@
 #include "project/command_secrets.h"
 #include "project/gather/build_faults.h"
 #include "project/gather/code_trials.h"
+#include "project/gather/definition_trials.h"
 #include "project/gather/selection.h"
 #include "project/gather/trials.h"
 #include "project/gather/used_toolchain.h"
@@ -46,9 +47,10 @@ ProjectResult check_project(const ProjectRequest& request, const CheckContext& c
   const std::optional<ShardSplit> split = keep_shard(request.shard, selection.entries);
 
   // A shard cannot know which types cross in the others.
-  const Project project = scanner.scan(checkable_entries(selection.entries, scanner, findings),
+  Project project = scanner.scan(checkable_entries(selection.entries, scanner, findings),
                                        split && split->count > 1);
-  if (!selection.project_has_cuda) {
+  compare_bodies(project, scanner);
+if (!selection.project_has_cuda) {
     findings.add_gap({"the types that cross", "none of the files is compiled as CUDA"});
   }
 
@@ -58,12 +60,14 @@ ProjectResult check_project(const ProjectRequest& request, const CheckContext& c
     report_kernels(project, extent_of(request, split, project.size() == selection.entries.size()),
                    scanner, findings);
   }
+  report_definitions(project, scanner, findings);
   judge_build(project, findings);
   report_misspelt_macros(project, scanner, findings);
   note_hazards(project, findings);
   result.plain_nvcc = report_gaps(project, findings);
   findings.counts.add(project_summary(project));
   if (!context.families.layouts) findings.counts.types.reset();
+  if (!context.families.definitions) findings.counts.shared_functions.reset();
 
   if (split) result.shard = make_shard(project, *split, findings.secrets);
   for (const ProjectUnit& unit : project) findings.secrets.learn_from_text(unit.scan.output);

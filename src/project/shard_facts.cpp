@@ -17,30 +17,40 @@ namespace cuda_doctor {
 // Saved reports hold it, so a field may be added but not renamed.
 struct ShardFacts {
   struct Unit : ProjectUnit {
-    std::vector<std::size_t> records;  // its host's classes, as indexes
+    std::vector<std::size_t> records;    // its host's classes, as indexes
+    std::vector<std::size_t> functions;  // and its shared functions
   };
 
   std::vector<Unit> units;
   std::vector<HostRecord> records;  // the files of a project share most of their classes
+  std::vector<SharedFunction> functions;
 };
 
 CUDA_DOCTOR_JSON_FIELDS(ShardFacts::Unit, command, target, is_cuda, through_nvcc, flags, scan,
-                        records)
-CUDA_DOCTOR_JSON_FIELDS(ShardFacts, units, records)
+                        records, functions)
+CUDA_DOCTOR_JSON_FIELDS(ShardFacts, units, records, functions)
 
 namespace {
 
+// Moves `items` to `table`, where each stands once, and returns their indexes.
+template <class Item>
+std::vector<std::size_t> move_to_table(std::vector<Item>& items, std::vector<Item>& table,
+                                       std::map<std::string, std::size_t>& known_indexes) {
+  std::vector<std::size_t> indexes;
+  for (const Item& item : std::exchange(items, {})) {
+    const auto [known, is_new] = known_indexes.try_emplace(dump_json(item), table.size());
+    if (is_new) table.push_back(item);
+    indexes.push_back(known->second);
+  }
+  return indexes;
+}
+
 ShardFacts facts_of(const Project& project) {
   ShardFacts facts;
-  std::map<std::string, std::size_t> index_of_record;
+  std::map<std::string, std::size_t> indexes;
   for (ProjectUnit unit : project) {
-    std::vector<std::size_t> indexes;
-    for (const HostRecord& record : std::exchange(unit.scan.host.records, {})) {
-      const auto [known, is_new] =
-          index_of_record.try_emplace(dump_json(record), facts.records.size());
-      if (is_new) facts.records.push_back(record);
-      indexes.push_back(known->second);
-    }
+    auto records = move_to_table(unit.scan.host.records, facts.records, indexes);
+    auto functions = move_to_table(unit.scan.definitions.functions, facts.functions, indexes);
     // The shard's own findings and gaps have said what these hold.
     unit.scan.output = unit.scan.why = unit.scan.fallback = "";
     unit.scan.gaps.clear();
@@ -48,7 +58,7 @@ ShardFacts facts_of(const Project& project) {
     unit.command = {unit.command.directory, unit.command.file,
                     without_secret_arguments(unit.command.arguments)};
     unit.flags = without_secret_arguments(unit.flags);
-    facts.units.push_back({std::move(unit), std::move(indexes)});
+    facts.units.push_back({std::move(unit), std::move(records), std::move(functions)});
   }
   return facts;
 }
@@ -191,6 +201,8 @@ Project project_of_shards(const std::vector<Report>& shards) {
       ProjectUnit& unit = project.emplace_back(saved);
       for (const std::size_t index : saved.records)
         unit.scan.host.records.push_back(facts.records.at(index));
+      for (const std::size_t index : saved.functions)
+        unit.scan.definitions.functions.push_back(facts.functions.at(index));
       std::ranges::sort(unit.scan.host.undefined_symbols);
     }
   }

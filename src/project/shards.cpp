@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "project/rules/code_rules.h"
+#include "project/rules/definition_findings.h"
 #include "project/rules/launch_rules.h"
 #include "project/rules/layout_findings.h"
 #include "project/rules/project_rules.h"
@@ -46,6 +47,7 @@ void judge_shards_together(const std::vector<Report>& shards, Report& merged) {
     for (CodeFinding& found : judge(project, extent)) findings.add(std::move(found.finding));
   }
   judge_launches(project, extent, findings);
+  judge_definitions(project, {}, findings);
   for (const SideDifference& difference : side_differences(project)) {
     findings.add(side_difference_finding(difference, {}));
   }
@@ -68,6 +70,7 @@ void judge_shards_together(const std::vector<Report>& shards, Report& merged) {
   merged.summary.files = whole.files;
   merged.summary.kernels = whole.kernels;
   if (merged.summary.types) merged.summary.types = whole.types;
+  if (merged.summary.shared_functions) merged.summary.shared_functions = whole.shared_functions;
   if (!merged.summary.launches_decided) return;
   const Summary launches = launch_summary(project);
   for (const auto count : {&Summary::launches_decided, &Summary::launches_undecided,

@@ -38,6 +38,7 @@ std::vector<std::string> unexamined_parts(const Report& report) {
   if (report.summary.files && !report.summary.types) parts.emplace_back("layouts");
   if (report.summary.files && !report.summary.launches_decided)
     parts.emplace_back("kernels and launches");
+  if (report.summary.files && !report.summary.shared_functions) parts.emplace_back("definitions");
   if (report.probes.empty()) parts.emplace_back("the toolchain's probes");
   if (!ran_on_gpu) parts.emplace_back("anything on a GPU");
   return parts;

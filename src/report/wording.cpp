@@ -94,6 +94,7 @@ std::string coverage_of(const Report& report) {
   const Json summary = report.summary;
   for (const auto& count : summary.items()) {
     if (!count.value().is_number() || count.key().ends_with("decided")) continue;
+    if (count.key() == "shared_functions") continue;
     const std::string noun = spaced_key(count.key());
     counts.push_back(dump_json(count.value()) + " " +
                      (count.value() == 1 ? singular_of(noun) : noun));

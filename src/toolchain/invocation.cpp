@@ -191,8 +191,9 @@ const Variables& without_nvcc_variables() {
 }
 
 bool changes_layouts(const std::string& flag) {
-  static const RE2 kMacro(R"((_GLIBCXX_(USE_CXX11_ABI|DEBUG)|EIGEN_\w*ALIGN\w*)(=.*)?)",
-                          RE2::Latin1);
+  static const RE2 kMacro(
+      R"((_GLIBCXX_(USE_CXX11_ABI|DEBUG)|_(FILE_OFFSET|TIME)_BITS|EIGEN_\w*ALIGN\w*)(=.*)?)",
+      RE2::Latin1);
   const Option option = parse_options(Dialect::host, {flag})[0];
   return option.is(kLayout) || (option.name == "-D" && RE2::FullMatch(option.value, kMacro));
 }

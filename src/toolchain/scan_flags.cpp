@@ -45,6 +45,17 @@ Words type_information_flags(bool is_clang) {
   return {"-w", "-O0", "-g", "-femit-class-debug-always", "-flto", "-fno-fat-lto-objects"};
 }
 
+Words body_dump_flags(bool is_clang, const std::string& dump) {
+  if (is_clang) return {"-w", "-O0", "-g0", "-fno-sanitize=all", "-S", "-emit-llvm"};
+  return {"-w",
+          "-O0",
+          "-g0",
+          "-fno-sanitize=all",
+          "-flto",
+          "-fno-fat-lto-objects",
+          "-fdump-tree-cfg-asmname=" + dump};
+}
+
 std::string path_for_nvcc(const std::string& path) {
   return replace_all(replace_all(path, "$", "\\$"), "`", "\\`");
 }

@@ -45,6 +45,18 @@ class ProjectTest(DoctorTest):
         self.write_database(*case["commands"])
         return case
 
+    def assert_case(self, source: Path, *arguments: str) -> Json:
+        """The case gives the findings that it expects, each with a fix, and no others."""
+        case = self.prepare_case(source)
+        report = self.check_project("--no-cache", *arguments)
+        self.assertEqual(report["not_checked"], [])
+        found = [f for f in problems(report) if f["rule"] not in case.get("allow", [])]
+        self.assertEqual([f["rule"] for f in found], [wanted["rule"] for wanted in case["expect"]])
+        for wanted, finding in zip(case["expect"], found):
+            self.assertIn(wanted.get("subject", wanted.get("type", "")), finding["subject"])
+            self.assertTrue(finding["fixes"])
+        return report
+
     def check_project(self, *arguments: str | Path, exit_code: int | None = None) -> Json:
         return self.report("check", "-p", ".", *ONLY_SOURCES, *arguments, exit_code=exit_code)
 

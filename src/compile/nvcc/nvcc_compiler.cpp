@@ -36,6 +36,24 @@ Words NvccCompiler::run_front_ends(bool with_host, bool with_ptx) {
   return archs;
 }
 
+std::string NvccCompiler::preprocessed_text(std::optional<std::size_t> arch) {
+  const fs::path& lowered = devices_.at(arch.value_or(0)).lowered;
+  if (arch) return read_file(fs::path(lowered).replace_extension().replace_extension(".cpp1.ii"));
+  for (const fs::directory_entry& entry : fs::directory_iterator(lowered.parent_path())) {
+    if (entry.path().string().ends_with(".cpp4.ii")) return read_file(entry.path());
+  }
+  throw Error("this nvcc keeps no preprocessed host code (*.cpp4.ii)");
+}
+
+std::string NvccCompiler::dump_host_bodies() {
+  const fs::path object = workspace_ / "host.o";
+  const fs::path dump = read_.is_clang ? object : workspace_ / "bodies.dump";
+  write_file(dump, "");
+  write_file(host_source().replace_extension(".stub.c"), "");
+  run_host_compiler(host_source(), body_dump_flags(read_.is_clang, dump));
+  return read_file(dump);
+}
+
 DeviceSide NvccCompiler::device_side(std::size_t arch) {
   const DeviceFiles& files = devices_.at(arch);
   DeviceSide side{parse_lowered_source(read_file(files.lowered)),

@@ -24,7 +24,9 @@ class NvccCompiler : public CudaCompiler {
 
   Words images() const final { return embedded_images(plan_.steps); }
   Words run_front_ends(bool with_host, bool with_ptx) final;
+  std::string preprocessed_text(std::optional<std::size_t> arch) final;
   DeviceSide device_side(std::size_t arch) final;
+  std::string dump_host_bodies() final;
   std::string device_ptx(std::size_t arch) final { return read_file(devices_.at(arch).ptx); }
   DeviceLinkage linkage() const final;
   std::map<Location, std::set<std::string>> host_callees(std::size_t arch) final;

@@ -6,6 +6,7 @@
 #include <functional>
 
 #include "compile/source_texts.h"
+#include "layout/type_names.h"
 #include "util/error.h"
 #include "util/text.h"
 
@@ -111,31 +112,36 @@ LayoutCause CauseFinder::find(const SideDifference& difference) {
   return cause;
 }
 
-LayoutCause CauseFinder::find(const FileDifference& difference) {
-  const ProjectUnit& unit = *difference.unit;
-  const ProjectUnit& other = *difference.other_unit;
-  const HostRecord& record = *difference.record;
+LayoutCause CauseFinder::find_between(const ProjectUnit& unit, const ProjectUnit& other,
+                                      const DefinitionSite& site, Families families,
+                                      const Agreement& agrees) {
   LayoutCause cause{.changed_file = other.command.file};
   const auto agrees_after = [&](auto change) {
     return [&, change](const Flags& flags) {
-      const HostRecord* changed =
-          find_host_record(scanner_.rescan(other, change(other, flags)).host, record.identity());
-      return changed != nullptr && host_layouts_agree(record, *changed);
+      return agrees(scanner_.rescan(other, change(other, flags), ScanDepth::layouts, families));
     };
   };
-  const Flags extra = flags_only_in(other, unit);
-  const Flags lacking = flags_only_in(unit, other);
-  cause.flags_to_drop = smallest_cure(extra, agrees_after(arguments_without));
+  cause.flags_to_drop = smallest_cure(flags_only_in(other, unit), agrees_after(arguments_without));
   if (cause.flags_to_drop.empty())
-    cause.flags_to_add = smallest_cure(lacking, agrees_after(arguments_with));
+    cause.flags_to_add = smallest_cure(flags_only_in(unit, other), agrees_after(arguments_with));
 
   if (cause.flags_to_drop.empty() && cause.flags_to_add.empty()) {
     const Directives& directives = directives_of(unit, other);
     cause.open_pragma = directives.open_pragma;
-    cause.conditional = directives.conditional(
-        site_of_definition(record.location, record.layout, difference.other_record->layout));
+    cause.conditional = directives.conditional(site);
   }
   return cause;
+}
+
+LayoutCause CauseFinder::find(const FileDifference& difference) {
+  const HostRecord& record = *difference.record;
+  const DefinitionSite site =
+      site_of_definition(record.location, record.layout, difference.other_record->layout);
+  return find_between(*difference.unit, *difference.other_unit, site, kOnlyLayouts,
+                      [&](const UnitScan& scan) {
+                        const HostRecord* changed = find_host_record(scan.host, record.identity());
+                        return changed != nullptr && host_layouts_agree(record, *changed);
+                      });
 }
 
 std::string CauseFinder::tried_assertion(const SideDifference& difference,
@@ -145,16 +151,17 @@ std::string CauseFinder::tried_assertion(const SideDifference& difference,
   // After a construct is replaced, nobody knows yet what the size will be.
   if (!by_flag && !cause.conditional) return "";
   const std::string assertion =
-      layout_assertion(type, by_flag ? type.device : type.host, by_flag ? type.host : type.device,
-                       type.first_different_member);
+      layout_assertion(type.spelling, by_flag ? type.device : type.host,
+                       by_flag ? type.host : type.device, type.first_different_member);
   return scanner_.fails_assertion(*difference.unit, assertion) ? assertion : "";
 }
 
 std::string CauseFinder::tried_assertion(const FileDifference& difference,
                                          const LayoutCause& /*cause*/) {
-  const std::string assertion =
-      layout_assertion(*difference.type, difference.record->layout, difference.other_record->layout,
-                       difference.first_different_member);
+  const std::string assertion = layout_assertion(
+      difference.type != nullptr ? difference.type->spelling : spelling_of(difference.record->name),
+      difference.record->layout, difference.other_record->layout,
+      difference.first_different_member);
   return scanner_.fails_assertion(*difference.other_unit, assertion) ? assertion : "";
 }
 

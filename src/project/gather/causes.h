@@ -16,6 +16,12 @@ class CauseFinder {
   LayoutCause find(const SideDifference& difference);
   LayoutCause find(const FileDifference& difference);
 
+  // The flags whose change makes a scan of `other` agree with `unit`, or else the directive that
+  // parts them at `site`.
+  using Agreement = std::function<bool(const UnitScan&)>;
+  LayoutCause find_between(const ProjectUnit& unit, const ProjectUnit& other,
+                           const DefinitionSite& site, Families families, const Agreement& agrees);
+
   // A static_assert that was seen to stop the faulty build; empty if there is none.
   std::string tried_assertion(const SideDifference& difference, const LayoutCause& cause);
   std::string tried_assertion(const FileDifference& difference, const LayoutCause& cause);

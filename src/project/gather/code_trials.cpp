@@ -19,7 +19,7 @@ bool flags_cure(const CodeFinding& found, ProjectScanner& scanner) {
       return found.flags[0].starts_with("-rdc") && (option.name == "-dw" || option.name == "-rdc");
     });
     copy.scan = scanner.rescan(*unit, invocation.arguments(found.flags), ScanDepth::layouts,
-                               {.layouts = false});
+                               {.layouts = false, .definitions = false});
     if (!copy.compiled()) return false;
   }
   const auto remains = [&](const CodeFinding& other) {

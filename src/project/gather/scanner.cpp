@@ -3,10 +3,14 @@
 #include <algorithm>
 #include <numeric>
 
+#include <fmt/ranges.h>
+
 #include "compile/host_scan.h"
 #include "compile/unit_json.h"
+#include "definitions/survey.h"
 #include "exec/jobs.h"
 #include "layout/type_names.h"
+#include "project/gather/pruning.h"
 #include "project/rules/differences.h"
 #include "toolchain/scan_flags.h"
 #include "util/error.h"
@@ -38,42 +42,18 @@ ProjectUnit unit_of(const DatabaseEntry& entry) {
           .programs = entry.programs};
 }
 
-// Keeps a large project's facts small: of a type that agrees, only that it does matters.
-void drop_agreeing_layouts(UnitScan& scan) {
-  std::set<std::pair<std::string, Location>> differing;
-  for (const CrossingType& type : scan.types) {
-    if (type.differs) differing.emplace(type.name, type.location);
+// The files that give a name another meaning than some other does. Their surveys are used up.
+std::vector<std::size_t> take_disputed_files(Project& project) {
+  std::vector<SurveyedFile> files;
+  for (const ProjectUnit& unit : project) {
+    std::set<std::string> flags;
+    std::ranges::copy_if(unit.flags, std::inserter(flags, flags.end()), changes_layouts);
+    files.push_back(
+        {&unit.scan.definitions.survey, digest_of(fmt::format("{}", fmt::join(flags, " ")))});
   }
-  std::set<std::pair<std::string, Location>> seen;
-  std::erase_if(scan.types, [&](const CrossingType& type) {
-    const std::pair key(type.name, type.location);
-    return !type.differs && (differing.contains(key) || !seen.insert(key).second);
-  });
-  for (CrossingType& type : scan.types) {
-    if (type.differs) continue;
-    type.host.members.clear();
-    type.device.members.clear();
-    if (type.is_library) type.spelling.clear();
-    if (type.is_library && !is_compared_across_files(type)) type.path.clear();
-  }
-}
-
-// Keeps the classes named in `crossing`, and those through which a signature may lead to them.
-void keep_crossing_records(HostFacts& facts, const std::set<std::string>& crossing) {
-  std::set<std::string> kept = crossing;
-  const auto is_kept = [&](const std::string& name) { return kept.contains(name); };
-  for (std::size_t known = 0; known != kept.size();) {
-    known = kept.size();
-    for (const HostRecord& record : facts.records) {
-      if (std::ranges::any_of(record.holds, is_kept) ||
-          std::ranges::any_of(record.points_to, is_kept)) {
-        kept.insert(record.identity());
-      }
-    }
-  }
-  std::erase_if(facts.records,
-                [&](const HostRecord& record) { return !is_kept(record.identity()); });
-  facts.records.shrink_to_fit();
+  const std::set<std::size_t> disputed = files_in_dispute(files);
+  for (ProjectUnit& unit : project) unit.scan.definitions.survey = {};
+  return {disputed.begin(), disputed.end()};
 }
 
 // So that no long job starts last. CUDA files are the slow ones; among them, size is the guess.
@@ -127,8 +107,9 @@ UnitScan ProjectScanner::compile_cuda(const ProjectUnit& unit, ScanDepth depth,
                                       Families families) const {
   CheckContext context = context_;
   context.families = families;
-  const Json key = {"CUDA file",        unit.command,     depth,
-                    context.plain_nvcc, families.layouts, families.kernels};
+  const Json key = {"CUDA file",         unit.command,     depth,
+                    context.plain_nvcc,  families.layouts, families.kernels,
+                    families.definitions};
   return context_.cache.remember(key, [&](Inputs& inputs) {
     UnitScan scan = scan_unit(unit.command, depth, context, inputs);
     drop_agreeing_layouts(scan);
@@ -137,16 +118,17 @@ UnitScan ProjectScanner::compile_cuda(const ProjectUnit& unit, ScanDepth depth,
 }
 
 UnitScan ProjectScanner::compile_host(const ProjectUnit& unit, HostFile& file) const {
-  return context_.cache.remember({"host file", unit.command},
+  return context_.cache.remember({"host file", unit.command, context_.families.definitions},
                                  [&](Inputs& inputs) { return Json(file.compile(inputs)); });
 }
 
 std::string ProjectScanner::survey_host(ProjectUnit& unit, HostFile& file) const {
-  const Json saved = context_.cache.remember({"host names", unit.command}, [&](Inputs& inputs) {
-    std::string names;
-    const UnitScan scan = file.survey(inputs, names);
-    return Json{{"scan", scan}, {"names", names}};
-  });
+  const Json saved = context_.cache.remember(
+      {"host names", unit.command, context_.families.definitions}, [&](Inputs& inputs) {
+        std::string names;
+        const UnitScan scan = file.survey(inputs, names);
+        return Json{{"scan", scan}, {"names", names}};
+      });
   unit.scan = saved.at("scan");
   return saved.at("names");
 }
@@ -165,15 +147,32 @@ Project ProjectScanner::scan(const std::vector<DatabaseEntry>& entries,
                                     : compile_cuda(unit, ScanDepth::layouts, context_.families);
   });
 
-  std::set<std::string> crossing;
+  scan_host_files(project, order, every_host_file);
+  return project;
+}
+
+void ProjectScanner::scan_host_files(Project& project, const std::vector<std::size_t>& order,
+                                     bool every_host_file) const {
+  std::set<std::string> shared;  // the classes that are compared between files
   std::set<std::string> words = {fmt::format(" {} ", kKernelSyntax)};
   for (const ProjectUnit& unit : project) {
     for (const CrossingType& type : unit.scan.types) {
-      if (is_compared_across_files(type) && crossing.insert(type.identity()).second) {
-        words.insert(fmt::format(" {} ", simple_name(type.name)));
-      }
+      if (!is_compared_across_files(type)) continue;
+      shared.insert(type.identity());
+      words.insert(fmt::format(" {} ", simple_name(type.name)));
+    }
+    for (const HostRecord& record : unit.scan.host.records) {
+      if (context_.families.definitions && !record.is_library) shared.insert(record.identity());
     }
   }
+  std::vector<char> is_compiled(project.size());
+  const auto compile = [&](std::size_t index, HostFile& file) {
+    project[index].scan = compile_host(project[index], file);
+    is_compiled[index] = 1;
+  };
+  const auto prune = [&](std::size_t index) {
+    if (!every_host_file) keep_shared_records(project[index].scan.host, shared);
+  };
   run_jobs(project.size(), context_.jobs, "host files", [&](std::size_t job) {
     ProjectUnit& unit = project[order[job]];
     if (!unit.is_cuda) {
@@ -182,16 +181,40 @@ Project ProjectScanner::scan(const std::vector<DatabaseEntry>& entries,
       if (early != early_.end()) unit.scan = early->second.scan;
       const std::optional<std::string> names =
           early != early_.end() ? early->second.class_names : survey_host(unit, file);
+      is_compiled[order[job]] = names ? 0 : 1;
       const auto is_named = [&](const std::string& word) {
         return names && contains(*names, word);
       };
       if (names && unit.compiled() && (every_host_file || std::ranges::any_of(words, is_named))) {
-        unit.scan = compile_host(unit, file);
+        compile(order[job], file);
       }
     }
-    if (!every_host_file) keep_crossing_records(unit.scan.host, crossing);
+    prune(order[job]);
   });
-  return project;
+
+  std::vector<std::size_t> disputed = take_disputed_files(project);
+  std::erase_if(disputed, [&](std::size_t index) {
+    return project[index].is_cuda || is_compiled[index] != 0;
+  });
+  run_jobs(disputed.size(), context_.jobs, "host files in doubt", [&](std::size_t job) {
+    const ProjectUnit& unit = project[disputed[job]];
+    HostFile file(unit.command, unit.dialect(), context_);
+    compile(disputed[job], file);
+    project[disputed[job]].scan.definitions.survey = {};
+    prune(disputed[job]);
+  });
+}
+
+void ProjectScanner::dump_bodies(
+    const std::vector<ProjectUnit*>& units,
+    const std::function<void(ProjectUnit&, const UnitScan&)>& take) const {
+  run_jobs(units.size(), context_.jobs, "functions in doubt", [&](std::size_t job) {
+    ProjectUnit& unit = *units[job];
+    if (unit.is_cuda) return take(unit, compile_cuda(unit, ScanDepth::host_bodies, {}));
+    take(unit, context_.cache.remember({"host bodies", unit.command}, [&](Inputs& inputs) {
+      return Json(HostFile(unit.command, unit.dialect(), context_).dump_bodies(inputs));
+    }));
+  });
 }
 
 EarlyScan ProjectScanner::scan_early(
@@ -217,7 +240,7 @@ const UnitScan& ProjectScanner::rescan(const ProjectUnit& unit, std::vector<std:
   ProjectUnit varied{unit.command, unit.target, unit.is_cuda, unit.through_nvcc};
   varied.command.arguments = std::move(arguments);
   const auto [known, is_new] = variations_.try_emplace(
-      dump_json({varied.command, depth, families.layouts, families.kernels}));
+      dump_json({varied.command, depth, families.layouts, families.kernels, families.definitions}));
   if (is_new) {
     HostFile file(varied.command, varied.dialect(), context_);
     known->second =

@@ -23,7 +23,8 @@ class ProjectScanner {
  public:
   explicit ProjectScanner(const CheckContext& context) : context_(context) {}
 
-  // A host file is compiled only if it may define a crossing type, unless `every_host_file`.
+  // Unless `every_host_file`, a host file is compiled only if it may define a crossing type, or if
+  // its text gives a name another meaning than some other file's does.
   Project scan(const std::vector<DatabaseEntry>& entries, bool every_host_file) const;
 
   // Safe from any thread. A host file is compiled too if `needs_types` says so of its survey.
@@ -35,8 +36,11 @@ class ProjectScanner {
 
   // The unit with other arguments.
   const UnitScan& rescan(const ProjectUnit& unit, std::vector<std::string> arguments,
-                         ScanDepth depth = ScanDepth::layouts,
-                         Families families = {.kernels = false});
+                         ScanDepth depth = ScanDepth::layouts, Families families = kOnlyLayouts);
+
+  // Scans each to ScanDepth::host_bodies, several at a time.
+  void dump_bodies(const std::vector<ProjectUnit*>& units,
+                   const std::function<void(ProjectUnit&, const UnitScan&)>& take) const;
 
   // Whether the unit stops compiling with `assertion` after it, and for that reason.
   bool fails_assertion(const ProjectUnit& unit, const std::string& assertion);
@@ -44,6 +48,8 @@ class ProjectScanner {
  private:
   UnitScan compile_cuda(const ProjectUnit& unit, ScanDepth depth, Families families) const;
   UnitScan compile_host(const ProjectUnit& unit, HostFile& file) const;
+  void scan_host_files(Project& project, const std::vector<std::size_t>& order,
+                       bool every_host_file) const;
   // Returns the class names.
   std::string survey_host(ProjectUnit& unit, HostFile& file) const;
 

@@ -140,15 +140,22 @@ Summary project_summary(const Project& project) {
   std::set<std::string> files;
   std::map<std::string, std::size_t> kernels;
   std::set<std::pair<std::string, Location>> types;
+  std::set<std::pair<std::string_view, Location>> functions;
   for (const ProjectUnit& unit : project) {
     if (!unit.compiled()) continue;
     files.insert(unit.command.file);
     kernels[unit.command.file] = std::max(kernels[unit.command.file], unit.scan.kernels.size());
     for (const CrossingType& type : unit.scan.types) types.emplace(type.name, type.location);
+    for (const SharedFunction& function : unit.scan.definitions.functions) {
+      if (function.is_vague) functions.emplace(function.name, function.location);
+    }
   }
   std::size_t kernel_count = 0;
   for (const auto& [file, count] : kernels) kernel_count += count;
-  return {.files = files.size(), .kernels = kernel_count, .types = types.size()};
+  return {.files = files.size(),
+          .kernels = kernel_count,
+          .types = types.size(),
+          .shared_functions = functions.size()};
 }
 
 }  // namespace cuda_doctor

@@ -7,15 +7,12 @@
 
 #include "cuda/architectures.h"
 #include "layout/type_names.h"
+#include "project/rules/cause_words.h"
 #include "util/files.h"
 #include "util/text.h"
 
 namespace cuda_doctor {
 namespace {
-
-std::string place_text(const Location& location) {
-  return fmt::format("{}:{}", display_path(location.file), location.line);
-}
 
 CodeFinding host_call_finding(const ProjectUnit& unit, const HostCall& call) {
   const std::string kernel = function_label(call.kernel);
@@ -98,7 +95,7 @@ CodeFinding hollow_kernel_finding(const ProjectUnit& unit, const HollowKernel& k
     finding.details.push_back(fmt::format("works on     {}", fmt::join(kernel.works_on, ", ")));
   if (!kernel.guard.file.empty()) {
     finding.evidence["conditional"] = shown_location(kernel.guard, unit);
-    finding.details.push_back("cause        the conditional at " + place_text(kernel.guard));
+    finding.details.push_back("cause        the conditional at " + shown_place(kernel.guard));
   }
   finding.fixes = {{"Give it a body for every architecture that it is built for, or build only for "
                     "those that it supports."},

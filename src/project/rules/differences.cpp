@@ -4,6 +4,8 @@
 #include <map>
 
 #include "layout/difference.h"
+#include "layout/members.h"
+#include "layout/pointees.h"
 #include "layout/type_names.h"
 
 namespace cuda_doctor {
@@ -11,73 +13,32 @@ namespace {
 
 std::optional<std::string> host_difference(const HostRecord& left, const HostRecord& right) {
   // Spare bits and bytes at the end may be declared wider in one file without moving anything.
-  return first_difference(left.layout, right.layout, [](const Member& member) {
+  const auto width_matters = [](const Member& member) {
     return !member.is_bit_field && !member.type.ends_with(']');
-  });
+  };
+  if (auto moved = first_difference(left.layout, right.layout, width_matters)) return moved;
+  for (const Member& member : left.layout.members) {
+    const Member* other =
+        member.pointee.size > 0 ? find_member(right.layout, member.name) : nullptr;
+    if (other != nullptr && pointees_differ(member, *other)) return member.name;
+  }
+  return std::nullopt;
 }
 
 using Holding = std::pair<const ProjectUnit*, const HostRecord*>;
 
-bool reaches(const HostFacts& facts, const std::string& from, const std::string& name,
-             std::set<std::string>& seen) {
-  if (from == name) return true;
-  const HostRecord* record = seen.insert(from).second ? find_host_record(facts, from) : nullptr;
-  const auto leads_there = [&](const std::string& next) {
-    return reaches(facts, next, name, seen);
-  };
-  return record != nullptr && (std::ranges::any_of(record->holds, leads_there) ||
-                               std::ranges::any_of(record->points_to, leads_there));
-}
-
-// Which file's function a call ends up in, as far as the project tells.
-class CallGraph {
- public:
-  explicit CallGraph(const Project& project) {
-    for (const ProjectUnit& unit : project) {
-      for (const ExportedFunction& function : unit.scan.host.functions) {
-        definers_[function.symbol].insert(unit.command.file);
-      }
-    }
-  }
-
-  // With a `type`, only a function whose signature leads to it counts.
-  bool either_calls(const ProjectUnit& left, const ProjectUnit& right,
-                    const std::string& type = "") const {
-    return calls(left, right, type) || calls(right, left, type);
-  }
-
- private:
-  bool calls(const ProjectUnit& caller, const ProjectUnit& callee, const std::string& type) const {
-    const bool in_one_target = caller.is_linked_with(callee);
-    std::set<std::string> seen;
-    const auto leads_to_type = [&](const std::string& name) {
-      return reaches(callee.scan.host, name, type, seen);
-    };
-    return std::ranges::any_of(callee.scan.host.functions, [&](const ExportedFunction& function) {
-      // Two programs may each have their own function of one name.
-      return std::ranges::binary_search(caller.scan.host.undefined_symbols, function.symbol) &&
-             (in_one_target || definers_.at(function.symbol).size() == 1) &&
-             (type.empty() || std::ranges::any_of(function.types, leads_to_type));
-    });
-  }
-
-  std::map<std::string_view, std::set<std::string_view>> definers_;
-};
-
 // A database may hold many programs, with like-named types and one header built two ways.
-bool share_objects(const CallGraph& calls, const Holding& crossing, const Holding& other) {
+bool share_objects(const Programs& programs, const Holding& crossing, const Holding& other) {
   const ProjectUnit& left = *crossing.first;
   const ProjectUnit& right = *other.first;
-  if (calls.either_calls(left, right, crossing.second->identity())) return true;
+  if (programs.call_between(left, right, crossing.second->identity())) return true;
   if (crossing.second->location.file != other.second->location.file) return false;
   if (left.is_linked_with(right)) return true;
-  const auto has_main = [](const ProjectUnit& unit) {
-    return std::ranges::count(unit.scan.host.functions, "main", &ExportedFunction::symbol) > 0;
-  };
+  
   const bool may_be_one_program = left.target.empty() && right.target.empty() &&
                                   (left.programs.empty() || right.programs.empty()) &&
                                   !(has_main(left) && has_main(right));
-  return may_be_one_program || calls.either_calls(left, right);
+  return may_be_one_program || programs.call_between(left, right);
 }
 
 // Where a file is built several ways, each way has its partner: in its own target, if that is
@@ -100,6 +61,98 @@ bool holds_differing_record(const FileDifference& difference) {
            holds_differing_record({difference.unit, nullptr, left, difference.other_unit, right});
   });
 }
+
+// An inline member of the class, or of one that leads to it, that both files use.
+std::optional<std::string> common_member(const Holding& left, const Holding& right) {
+  std::set<Digest> used_by_other;
+  for (const SharedFunction& function : right.first->scan.definitions.functions) {
+    for (const SharedBody& body : function.instances) used_by_other.insert(body.symbol);
+  }
+  const HostFacts& facts = left.first->scan.host;
+  for (const HostRecord& record : facts.records) {
+    std::set<std::string> seen;
+    if (!leads_to(facts, record.identity(), left.second->identity(), seen)) continue;
+    const std::string scope = without_template_arguments(record.name) + "::";
+    for (const SharedFunction& function : left.first->scan.definitions.functions) {
+      const auto is_common = [&](const SharedBody& body) {
+        return used_by_other.contains(body.symbol);
+      };
+      if (function.arch.empty() && function.name.starts_with(scope) &&
+          std::ranges::any_of(function.instances, is_common))
+        return function.name;
+    }
+  }
+  return std::nullopt;
+}
+
+// What hands the objects of a class that stays on the host from one file's code to the other's.
+std::optional<std::string> shared_through(const Programs& programs, const Holding& left,
+                                          const Holding& right) {
+  if (const auto symbol = programs.call_between(*left.first, *right.first, left.second->identity()))
+    return function_label(*symbol);
+  return programs.links_together(*left.first, *right.first) ? common_member(left, right)
+                                                            : std::nullopt;
+}
+
+class FileComparison {
+ public:
+  explicit FileComparison(const Project& project) : programs_(project) {
+    for (const ProjectUnit& unit : project) {
+      for (const HostRecord& record : unit.scan.host.records)
+        holdings_[record.identity()].emplace_back(&unit, &record);
+    }
+    // Most types agree everywhere, which one pass shows.
+    std::erase_if(holdings_, [](const auto& entry) {
+      return std::ranges::all_of(entry.second, [&](const Holding& holding) {
+        return holding.second->layout == entry.second[0].second->layout;
+      });
+    });
+  }
+
+  void add_crossing(const ProjectUnit& unit, const CrossingType& type) {
+    if (!holdings_.contains(type.identity()) || !is_compared_across_files(type)) return;
+    const Holding crossing = {&unit, find_host_record(unit.scan.host, type.identity())};
+    if (crossing.second == nullptr) return;
+    crossing_.insert(crossing.second);
+    // A file that disagrees with its own device code has been reported for that.
+    if (!type.differs) add(crossing, &type);
+  }
+
+  void add_host_only(const ProjectUnit& unit, const HostRecord& record) {
+    if (!record.is_library && holdings_.contains(record.identity()) && !crossing_.contains(&record))
+      add({&unit, &record}, nullptr);
+  }
+
+  const std::vector<FileDifference>& differences() const { return differences_; }
+
+ private:
+  void add(const Holding& own, const CrossingType* type) {
+    const std::vector<Holding>& all = holdings_[own.second->identity()];
+    for (const Holding& other : all) {
+      if (reported_.contains({own.second->identity(), own.second->location})) return;
+      const std::optional<std::string> member = host_difference(*own.second, *other.second);
+      if (!member || other.first->command.file == own.first->command.file) continue;
+      FileDifference difference{own.first, type, own.second, other.first, other.second, *member};
+      if (type == nullptr)
+        difference.shared_through = shared_through(programs_, own, other).value_or("");
+      const bool is_shared = type != nullptr ? share_objects(programs_, own, other)
+                                             : !difference.shared_through.empty();
+      if (!is_shared || has_agreeing_variant(all, own, other) ||
+          has_agreeing_variant(all, other, own) || holds_differing_record(difference))
+        continue;
+      reported_.emplace(own.second->identity(), own.second->location);
+      // Two definitions are one fault, from whichever side it is met.
+      reported_.emplace(own.second->identity(), other.second->location);
+      differences_.push_back(std::move(difference));
+    }
+  }
+
+  Programs programs_;
+  std::map<std::string_view, std::vector<Holding>> holdings_;
+  std::set<const HostRecord*> crossing_;
+  std::set<std::pair<std::string, Location>> reported_;
+  std::vector<FileDifference> differences_;
+};
 
 // Keeps the first of the differences that have one key, with the others as its instances.
 template <class Difference, class Key>
@@ -125,11 +178,6 @@ void FileDifference::absorb(const FileDifference& other) {
   more_instances.emplace_back(other).more_instances.clear();
   more_instances.insert(more_instances.end(), other.more_instances.begin(),
                         other.more_instances.end());
-}
-
-const HostRecord* find_host_record(const HostFacts& facts, const std::string& identity) {
-  const auto found = std::ranges::find(facts.records, identity, &HostRecord::identity);
-  return found == facts.records.end() ? nullptr : &*found;
 }
 
 bool host_layouts_agree(const HostRecord& left, const HostRecord& right) {
@@ -167,43 +215,15 @@ std::vector<SideDifference> side_differences(const Project& project) {
 }
 
 std::vector<FileDifference> file_differences(const Project& project) {
-  std::map<std::string_view, std::vector<Holding>> holdings;
+  FileComparison comparison(project);
   for (const ProjectUnit& unit : project) {
-    for (const HostRecord& record : unit.scan.host.records)
-      holdings[record.identity()].emplace_back(&unit, &record);
+    for (const CrossingType& type : unit.scan.types) comparison.add_crossing(unit, type);
   }
-  // Most types agree everywhere, which one pass shows.
-  std::erase_if(holdings, [](const auto& entry) {
-    return std::ranges::all_of(entry.second, [&](const Holding& holding) {
-      return holding.second->layout == entry.second[0].second->layout;
-    });
-  });
-
-  const CallGraph calls(project);
-  std::vector<FileDifference> differences;
-  std::set<std::pair<std::string, Location>> reported;
   for (const ProjectUnit& unit : project) {
-    for (const CrossingType& type : unit.scan.types) {
-      if (!holdings.contains(type.identity()) || !is_compared_across_files(type)) continue;
-      const Holding crossing = {&unit, find_host_record(unit.scan.host, type.identity())};
-      // A file that disagrees with its own device code has been reported for that.
-      if (crossing.second == nullptr || type.differs) continue;
-      const std::vector<Holding>& all = holdings[type.identity()];
-      for (const Holding& other : all) {
-        const std::optional<std::string> member = host_difference(*crossing.second, *other.second);
-        if (!member || other.first->command.file == unit.command.file) continue;
-        const FileDifference difference{&unit,       &type,        crossing.second,
-                                        other.first, other.second, *member};
-        if (!reported.contains({type.identity(), type.location}) &&
-            share_objects(calls, crossing, other) && !has_agreeing_variant(all, crossing, other) &&
-            !has_agreeing_variant(all, other, crossing) && !holds_differing_record(difference)) {
-          reported.emplace(type.identity(), type.location);
-          differences.push_back(difference);
-        }
-      }
-    }
+    if (!unit.is_cuda || !unit.scan.definitions.was_read) continue;
+    for (const HostRecord& record : unit.scan.host.records) comparison.add_host_only(unit, record);
   }
-  return grouped(differences, [](const FileDifference& difference) {
+  return grouped(comparison.differences(), [](const FileDifference& difference) {
     return std::tuple(difference.record->location, simple_name(difference.record->name),
                       difference.other_unit->command.file);
   });

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "project/project.h"
+#include "project/rules/programs.h"
 
 namespace cuda_doctor {
 
@@ -23,14 +24,15 @@ struct SideDifference {
 
 std::vector<SideDifference> side_differences(const Project& project);
 
-// An innermost crossing type that another file's host code lays out differently.
+// An innermost class of a CUDA file that another file's host code lays out differently.
 struct FileDifference {
-  const ProjectUnit* unit = nullptr;  // where it crosses
-  const CrossingType* type = nullptr;
+  const ProjectUnit* unit = nullptr;   // the CUDA file
+  const CrossingType* type = nullptr;  // absent if it stays on the host
   const HostRecord* record = nullptr;
   const ProjectUnit* other_unit = nullptr;
   const HostRecord* other_record = nullptr;
   std::string first_different_member;
+  std::string shared_through;  // if it stays on the host: a function or variable of both files
   std::vector<FileDifference> more_instances;
 
   void absorb(const FileDifference& other);
@@ -41,7 +43,6 @@ std::vector<FileDifference> file_differences(const Project& project);
 // Whether another file's layout of this type is worth comparing.
 bool is_compared_across_files(const CrossingType& type);
 
-const HostRecord* find_host_record(const HostFacts& facts, const std::string& identity);
 bool host_layouts_agree(const HostRecord& left, const HostRecord& right);
 
 }  // namespace cuda_doctor

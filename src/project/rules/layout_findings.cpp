@@ -7,6 +7,8 @@
 
 #include "layout/members.h"
 #include "layout/mismatch.h"
+#include "layout/pointees.h"
+#include "project/rules/cause_words.h"
 #include "util/files.h"
 #include "util/text.h"
 
@@ -39,39 +41,11 @@ constexpr auto kDisputedConstructs = std::to_array<DisputedConstruct>({
      "Give all the bit-fields one type and no gaps, or use shifts and masks."},
 });
 
-std::string place_of(const Location& location) {
-  return fmt::format("{}:{}", display_path(location.file), location.line);
-}
-
-void name_cause(Finding& finding, const std::string& kind, const std::string& text) {
-  finding.evidence["cause"] = {{"kind", kind}, {"text", text}};
-  finding.details.push_back("cause: " + text);
-}
-
-void name_directive(Finding& finding, const std::string& kind, const Directive& directive) {
-  name_cause(
-      finding, kind,
-      fmt::format("{} at {}", abbreviate(directive.text, 120), place_of(directive.location)));
-  finding.evidence["cause"]["location"] =
-      Location{display_path(directive.location.file), directive.location.line};
-}
-
-bool explain_by_flags(Finding& finding, const LayoutCause& cause) {
-  const bool drops = !cause.flags_to_drop.empty();
-  if (!drops && cause.flags_to_add.empty()) return false;
-  const std::string flags = shell_join(drops ? cause.flags_to_drop : cause.flags_to_add);
-  const std::string file = display_path(cause.changed_file);
-  name_cause(finding, "flag",
-             fmt::format("{} is built {} {}", file, drops ? "with" : "without", flags));
-  finding.fixes.push_back(
-      {fmt::format("Build {} {} {}.", file, drops ? "without" : "with", flags), true});
-  return true;
-}
-
-void add_path_and_context(Finding& finding, const ProjectUnit& unit, const CrossingType& type) {
+void add_path_and_context(Finding& finding, const ProjectUnit& unit,
+                          const std::vector<std::string>& path) {
   finding.details.emplace_back();
-  finding.details.push_back(fmt::format("path:  {}", fmt::join(type.path, " > ")));
-  finding.evidence["path"] = type.path;
+  finding.details.push_back(fmt::format("path:  {}", fmt::join(path, " > ")));
+  finding.evidence["path"] = path;
   finding.evidence["command"] = {{"directory", unit.command.directory},
                                  {"arguments", unit.command.arguments}};
 }
@@ -145,15 +119,19 @@ std::vector<std::string> flags_only_in(const ProjectUnit& unit, const ProjectUni
   return flags;
 }
 
-std::string layout_assertion(const CrossingType& type, const Layout& layout, const Layout& wrong,
+std::string layout_assertion(const std::string& spelling, const Layout& layout, const Layout& wrong,
                              const std::string& member) {
-  if (type.spelling.empty()) return "";
+  if (spelling.empty()) return "";
   const Member* moved = find_member(layout, member);
-  std::string condition = fmt::format("sizeof({}) == {}", type.spelling, layout.size);
+  std::string condition = fmt::format("sizeof({}) == {}", spelling, layout.size);
   if (layout.size == wrong.size) {
     if (moved == nullptr || moved->is_bit_field || contains(member, ":")) return "";
-    condition = fmt::format("__builtin_offsetof({}, {}) == {}", type.spelling, member,
-                            moved->bit_offset / 8);
+    condition =
+        fmt::format("__builtin_offsetof({}, {}) == {}", spelling, member, moved->bit_offset / 8);
+    const Member* other = find_member(wrong, member);
+    if (other != nullptr && other->bit_offset == moved->bit_offset &&
+        pointees_differ(*moved, *other))
+      condition = fmt::format("sizeof(*(({}*)0)->{}) == {}", spelling, member, moved->pointee.size);
   }
   return fmt::format("static_assert({}, \"the layout must be the same everywhere\");", condition);
 }
@@ -167,7 +145,7 @@ Finding side_difference_finding(const SideDifference& difference, const LayoutCa
     finding.message +=
         "; device code casts memory to it, but no host code that was checked uses it";
   }
-  add_path_and_context(finding, *difference.unit, type);
+  add_path_and_context(finding, *difference.unit, type.path);
   std::vector<std::string> files;
   for (const std::string& file : difference.files) files.push_back(display_path(file));
   finding.evidence["files"] = files;
@@ -190,7 +168,7 @@ Finding side_difference_finding(const SideDifference& difference, const LayoutCa
              ? "List the lambda's captures by name, so that both passes capture the same in the "
                "same order."
              : fmt::format("Make the definition independent of the conditional at {}.",
-                           place_of(cause.conditional->location))});
+                           shown_place(cause.conditional->location))});
   } else if (construct != kDisputedConstructs.end()) {
     name_cause(finding, "construct", std::string(construct->cause));
     finding.fixes.push_back({std::string(construct->fix)});
@@ -217,16 +195,21 @@ Finding file_difference_finding(const FileDifference& difference, const LayoutCa
   finding.evidence = {{"host", layout_evidence(other.layout)},
                       {"device", layout_evidence(record.layout)}};
   finding.evidence["host"]["file"] = other_file;
-  finding.evidence["device"].update({{"file", file}, {"arch", difference.type->arch}});
+  finding.evidence["device"]["file"] = file;
+  if (difference.type != nullptr) finding.evidence["device"]["arch"] = difference.type->arch;
   if (!member.empty()) finding.evidence["first_different_member"] = member;
   finding.details = side_by_side(fs::path(other_file).filename().string(), other.layout,
                                  fs::path(file).filename().string(), record.layout, member);
-  add_path_and_context(finding, *difference.unit, *difference.type);
+  add_path_and_context(finding, *difference.unit,
+                       difference.type != nullptr
+                           ? difference.type->path
+                           : Words{"both files use " + difference.shared_through});
 
   if (explain_by_flags(finding, cause)) {
     finding.fixes.back().summary += " Or change the other file's flags to match.";
   } else if (record.location.file != other.location.file) {
-    name_cause(finding, "definition", "it has another definition at " + place_of(other.location));
+    name_cause(finding, "definition",
+               "it has another definition at " + shown_place(other.location));
     finding.fixes.push_back({"Keep one definition, in a header that both files include."});
   } else if (cause.open_pragma) {
     name_directive(finding, "pragma", *cause.open_pragma);
@@ -239,7 +222,7 @@ Finding file_difference_finding(const FileDifference& difference, const LayoutCa
     name_directive(finding, "conditional", *cause.conditional);
     finding.fixes.push_back(
         {fmt::format("Make the definition independent of the conditional at {}.",
-                     place_of(cause.conditional->location))});
+                     shown_place(cause.conditional->location))});
   } else {
     const std::vector<std::string> flags = flags_only_in(*difference.other_unit, *difference.unit);
     if (!flags.empty())

@@ -1,0 +1,90 @@
+#include "compile/definition_scan.h"
+
+#include <algorithm>
+
+#include "compile/source_texts.h"
+#include "definitions/arch_reads.h"
+#include "definitions/device_bodies.h"
+#include "definitions/host_bodies.h"
+#include "definitions/survey.h"
+#include "layout/type_names.h"
+#include "util/text.h"
+
+namespace cuda_doctor {
+namespace {
+
+// The sources are read when first asked about.
+ArchConditional arch_conditionals(const SourcesRead& read) {
+  return [&read, find = std::make_shared<ConditionalFinder>()](const Location& place) {
+    if (!*find)
+      *find = conditional_finder(read_sources({read.own_files.begin(), read.own_files.end()}),
+                                 architecture_macros());
+    return (*find)({.location = place, .is_line = true});
+  };
+}
+
+void keep_arch_reads(std::vector<ArchRead> found, UnitScan& scan) {
+  LineQuoter quoter;
+  std::vector<ArchRead>& reads = scan.definitions.arch_reads;
+  for (ArchRead& read : found) {
+    quoter.quote(read.use);
+    quoter.quote(read.conditional);
+    // A launch of an instance that the device lacks is reported as that.
+    const auto is_launched_here = [&](const std::string& kernel) {
+      return contains(read.use.text, simple_name(kernel));
+    };
+    const auto is_same = [&](const ArchRead& known) {
+      return known.use.place == read.use.place && known.subject == read.subject;
+    };
+    if (read.kind != ArchRead::Kind::launch &&
+        std::ranges::any_of(scan.host_only_kernels, is_launched_here))
+      continue;
+    if (std::ranges::none_of(reads, is_same)) reads.push_back(std::move(read));
+  }
+}
+
+}  // namespace
+
+DefinitionFacts survey_definitions(const Outline& outline, bool is_c) {
+  TextDigests digests(outline);
+  return {.was_read = true,
+          .signatures = c_signatures_of(outline, is_c),
+          .survey = survey_of(outline, digests, is_c),
+          .has_main = std::ranges::any_of(outline.named("main"), [](const Definition* each) {
+            return each->scope.empty() && !each->body.empty();
+          })};
+}
+
+void add_used_definitions(const Outline& outline, const std::vector<FunctionType>& used,
+                          SourcePaths& paths, UnitScan& scan) {
+  TextDigests digests(outline);
+  scan.definitions.functions =
+      shared_host_functions(used, outline, digests, paths.own_file_finder());
+  std::erase_if(scan.definitions.signatures, [&](const CSignature& signature) {
+    return !signature.is_defined &&
+           !std::ranges::binary_search(scan.host.undefined_symbols, signature.name);
+  });
+}
+
+void scan_definitions(CudaCompiler& compiler, const std::vector<FunctionType>& used,
+                      SourcesRead& read, UnitScan& scan) {
+  const Outline::OwnFile own_file = read.paths.own_file_finder();
+  const Outline host(compiler.preprocessed_text(std::nullopt), own_file);
+  scan.definitions = survey_definitions(host, false);
+  add_used_definitions(host, used, read.paths, scan);
+  const DeviceLinkage linkage = compiler.linkage();
+  const ArchConditional conditional_at = arch_conditionals(read);
+  // The newest architecture first, as it takes the most branches.
+  for (std::size_t arch = scan.archs.size(); arch-- > 0;) {
+    const Outline device(compiler.preprocessed_text(arch), own_file);
+    keep_arch_reads(find_arch_reads(host, device, scan.archs[arch], conditional_at), scan);
+    if (!linkage.is_relocatable && linkage.hides_template_stubs) continue;
+    const std::string text = compiler.device_ptx(arch);
+    TextDigests digests(device);
+    std::ranges::move(shared_device_functions(ptx::read_module(text), scan.archs[arch],
+                                              linkage.is_relocatable, device, digests, own_file),
+                      std::back_inserter(scan.definitions.functions));
+  }
+}
+
+}  // namespace cuda_doctor
