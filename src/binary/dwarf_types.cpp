@@ -19,6 +19,11 @@ bool is_class_tag(int tag) {
   return tag == DW_TAG_structure_type || tag == DW_TAG_class_type || tag == DW_TAG_union_type;
 }
 
+bool is_as_wide_as_pointer(std::string_view name) {
+  return name == "size_t" || name == "ssize_t" || name == "ptrdiff_t" || name == "intptr_t" ||
+         name == "uintptr_t";
+}
+
 class HostTypeReader {
  public:
   explicit HostTypeReader(std::string_view root_prefix) : root_prefix_(root_prefix) {}
@@ -102,9 +107,7 @@ class HostTypeReader {
     if (typedef_names_.contains(entry.id())) record.name = typedef_names_[entry.id()];
     for (const DwarfEntry& child : entry.children()) {
       const int tag = child.tag();
-      if (tag == DW_TAG_subprogram && child.has(DW_AT_virtuality)) {
-        record.declares_virtual_function = true;
-      }
+      if (tag == DW_TAG_subprogram) note_member_function(child, entry.name(), record);
       if (tag != DW_TAG_inheritance && tag != DW_TAG_member) continue;
       if (child.is_declaration() || child.name().starts_with("_vptr")) continue;
       Field field{Field::Role::member, std::string(child.name()), type_use(child.type())};
@@ -113,11 +116,27 @@ class HostTypeReader {
       }
       field.bit_width = child.number(DW_AT_bit_size).value_or(0);
       field.bit_offset = bit_offset_of(child, field.bit_width);
+      field.position = static_cast<int>(record.fields.size());
+      field.type.alignment = child.number(DW_AT_alignment).value_or(0);
       record.fields.push_back(std::move(field));
     }
     // The order in memory, which is also the order in lowered device code.
     const auto members = std::ranges::find(record.fields, Field::Role::member, &Field::role);
     std::ranges::stable_sort(record.fields.begin(), members, {}, &Field::bit_offset);
+  }
+
+  static void note_member_function(const DwarfEntry& function, std::string_view class_name,
+                                   Record& record) {
+    const std::string_view name = function.name();
+    const bool is_destructor = name.starts_with('~');
+    if (function.has(DW_AT_virtuality))
+      record.virtual_functions.emplace_back(is_destructor ? "~" : name);
+    const bool is_special = is_destructor || name.substr(0, name.find('<')) ==
+                                                 class_name.substr(0, class_name.find('<'));
+    if (is_special && !function.has(DW_AT_artificial) && !function.has(DW_AT_defaulted) &&
+        !function.has(DW_AT_deleted)) {
+      record.has_own_constructor = true;
+    }
   }
 
   static std::int64_t bit_offset_of(const DwarfEntry& member, std::int64_t width) {
@@ -146,7 +165,9 @@ class HostTypeReader {
         return {TypeUse::Kind::nothing, "function"};
       case DW_TAG_ptr_to_member_type: {
         const bool to_function = type_use(entry->type()).name == "function";
-        return {TypeUse::Kind::member_pointer, "member pointer", to_function ? 16 : 8};
+        TypeUse type{TypeUse::Kind::member_pointer, "member pointer", to_function ? 16 : 8};
+        type.owner = type_use(entry->reference(DW_AT_containing_type)).record;
+        return type;
       }
       default:
         return derived_use(*entry);
@@ -160,6 +181,7 @@ class HostTypeReader {
     if (entry.number(DW_AT_encoding) == DW_ATE_complex_float) type.kind = TypeUse::Kind::builtin;
     if (type.name == "long double") type.kind = TypeUse::Kind::long_double;
     if (entry.tag() == DW_TAG_enumeration_type) type.kind = TypeUse::Kind::enumeration;
+    if (type.name == "wchar_t") type.width = TypeUse::Width::wide_character;
     if (type.name.empty()) type.name = "enum";
     return type;
   }
@@ -181,6 +203,7 @@ class HostTypeReader {
       }
     } else if (tag == DW_TAG_typedef && type.is_scalar() && type.pointers + type.rank == 0) {
       type.name = entry.name();
+      if (is_as_wide_as_pointer(type.name)) type.width = TypeUse::Width::pointer;
     }
     return type;
   }

@@ -24,6 +24,9 @@ struct TypeUse {
     builtin,  // named but not defined in lowered device code: float4, cudaStream_t
   };
 
+  // What an integer's size follows on another platform.
+  enum class Width { fixed, pointer, wide_character };
+
   Kind kind = Kind::nothing;
   std::string name;        // of the target
   std::int64_t size = 0;   // of the target; 0 for a record, which has its own
@@ -33,6 +36,8 @@ struct TypeUse {
   std::int64_t count = 1;
   std::int64_t alignment = 0;  // only if an attribute sets it
   bool is_reference = false;
+  Width width = Width::fixed;
+  int owner = kNoRecord;  // the class of a member pointer, unless that is only declared
 
   bool is_record_value() const { return kind == Kind::record && pointers == 0; }
   bool is_scalar() const { return kind >= Kind::integer && kind <= Kind::long_double; }
@@ -46,6 +51,7 @@ struct Field {
   TypeUse type;
   std::int64_t bit_offset = 0;
   std::int64_t bit_width = 0;  // 0: not a bit-field
+  int position = 0;            // in the order of declaration
 };
 
 struct Record {
@@ -54,9 +60,10 @@ struct Record {
   std::int64_t size = 0;
   std::int64_t alignment = 0;
   bool is_union = false;
-  bool declares_virtual_function = false;
-  std::vector<Field> fields;  // bases first
-  bool in_own_file = false;   // not in a header of the toolchain
+  std::vector<std::string> virtual_functions;  // those that it declares; "~" is the destructor
+  std::vector<Field> fields;                   // bases first
+  bool in_own_file = false;                    // not in a header of the toolchain
+  bool has_own_constructor = false;  // or destructor: one that is neither defaulted nor deleted
 };
 
 using TypeGraph = std::vector<Record>;

@@ -1,19 +1,27 @@
 #pragma once
 
 #include <chrono>
+#include <string>
 
 #include "exec/cache.h"
 
 namespace cuda_doctor {
+
+// For `--target`.
+struct WindowsTarget {
+  int bits = 0;  // 0: none
+  std::string clang;
+};
 
 // The families of checks that a project's files get.
 struct Families {
   bool layouts = true;
   bool kernels = true;
   bool definitions = true;
+  WindowsTarget windows;  // as a part of `layouts`
 };
 
-inline constexpr Families kOnlyLayouts = {.kernels = false, .definitions = false};
+inline const Families kOnlyLayouts = {.kernels = false, .definitions = false};
 
 // What every part of one `check` shares.
 struct CheckContext {

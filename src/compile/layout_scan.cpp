@@ -44,18 +44,22 @@ std::optional<std::string> compile_measurement(CudaCompiler& compiler, std::size
 // A type met only in a cast was forced into the host's debug information. Whether host code uses
 // it matters only if it differs, and shows when the forcing is left out.
 void settle_host_use(CudaCompiler& compiler, HostQuestions& questions, UnitScan& scan) {
-  const auto in_doubt = [](const CrossingType& type) {
-    return type.host_use_unseen && type.differs;
+  std::vector<CrossingType*> types;
+  types.reserve(scan.types.size());
+  for (CrossingType& type : scan.types) types.push_back(&type);
+  for (WindowsDifference& difference : scan.windows.differences) types.push_back(&difference.type);
+  const auto in_doubt = [](const CrossingType* type) {
+    return type->host_use_unseen && type->differs;
   };
-  if (std::ranges::none_of(scan.types, in_doubt)) return;
+  if (std::ranges::none_of(types, in_doubt)) return;
   questions.drop_optional_lines();
   std::set<std::string> used;
   const HostObject object = compile_host_with(compiler, questions);
   for (const Record& record : object.types.graph) {
     used.insert(bounded_name(record.name));
   }
-  for (CrossingType& type : scan.types) {
-    if (used.contains(type.name)) type.host_use_unseen = false;
+  for (CrossingType* type : types) {
+    if (used.contains(type->name)) type->host_use_unseen = false;
   }
   std::erase_if(scan.host.records,
                 [&](const HostRecord& record) { return !used.contains(record.name); });
@@ -76,8 +80,8 @@ void append_new(std::vector<Item>& items, const std::vector<Item>& more) {
 }  // namespace
 
 std::vector<FunctionType> scan_layouts(CudaCompiler& compiler,
-                                       std::optional<Thoroughness> thoroughness, SourcesRead& read,
-                                       UnitScan& scan) {
+                                       std::optional<Thoroughness> thoroughness,
+                                       WindowsScan* windows, SourcesRead& read, UnitScan& scan) {
   std::vector<DeviceSide> sides;
   sides.reserve(scan.archs.size());
   for (std::size_t arch = 0; arch < scan.archs.size(); ++arch)
@@ -95,6 +99,7 @@ std::vector<FunctionType> scan_layouts(CudaCompiler& compiler,
     sites = compiler.lambda_sites();
   }
 
+  WindowsComparison on_windows(host);
   for (std::size_t arch = 0; arch < sides.size(); ++arch) {
     Comparison comparison =
         !thoroughness ? list_kernels(host, sides[arch], sites)
@@ -106,12 +111,14 @@ std::vector<FunctionType> scan_layouts(CudaCompiler& compiler,
     for (CrossingType& type : comparison.types) {
       type.arch = scan.archs[arch];
       type.location.file = read.paths.real(type.location.file);
-      scan.types.push_back(std::move(type));
     }
+    if (windows != nullptr) on_windows.add(comparison, sides[arch].stub, scan.archs[arch]);
+    std::ranges::move(comparison.types, std::back_inserter(scan.types));
     append_new(scan.kernels, comparison.kernels);
     append_new(scan.host_only_kernels, comparison.host_only_kernels);
     append_new(scan.gaps, comparison.gaps);
   }
+  if (windows != nullptr) windows->run(on_windows, scan);
   settle_host_use(compiler, questions, scan);
   return host.exported_functions;
 }

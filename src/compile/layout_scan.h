@@ -1,6 +1,7 @@
 #pragma once
 
 #include "compile/cuda_compiler.h"
+#include "compile/windows_scan.h"
 #include "layout/comparison.h"
 
 namespace cuda_doctor {
@@ -9,7 +10,7 @@ namespace cuda_doctor {
 // `scan`. With no `thoroughness`, no type is compared. Returns the functions that the host code
 // uses.
 std::vector<FunctionType> scan_layouts(CudaCompiler& compiler,
-                                       std::optional<Thoroughness> thoroughness, SourcesRead& read,
-                                       UnitScan& scan);
+                                       std::optional<Thoroughness> thoroughness,
+                                       WindowsScan* windows, SourcesRead& read, UnitScan& scan);
 
 }  // namespace cuda_doctor

@@ -40,7 +40,7 @@ Thoroughness thoroughness_for(ScanDepth depth, bool is_plain, const SourcesRead&
 }
 
 UnitScan compile_preprocessed(CudaCompiler& compiler, ScanDepth depth, Families families,
-                              SourcesRead& read) {
+                              WindowsScan& windows, SourcesRead& read) {
   return with_outcome(read.inputs, [&](UnitScan& scan) {
     scan.archs = compiler.run_front_ends(depth != ScanDepth::device_compiles,
                                          families.kernels || families.definitions);
@@ -49,22 +49,23 @@ UnitScan compile_preprocessed(CudaCompiler& compiler, ScanDepth depth, Families 
       scan.definitions.compiled = compiled_bodies(compiler.dump_host_bodies(), read.is_clang);
     if (depth < ScanDepth::layouts) return;
     const Thoroughness thoroughness = thoroughness_for(depth, compiler.makes_whole_calls(), read);
-    const std::vector<FunctionType> used = scan_layouts(
-        compiler, families.layouts ? std::optional(thoroughness) : std::nullopt, read, scan);
+    const std::vector<FunctionType> used =
+        scan_layouts(compiler, families.layouts ? std::optional(thoroughness) : std::nullopt,
+                     families.windows.bits > 0 ? &windows : nullptr, read, scan);
     if (families.kernels) scan_kernels(compiler, read, scan);
     if (families.definitions) scan_definitions(compiler, used, read, scan);
   });
 }
 
 UnitScan compile_or_share(CudaCompiler& compiler, ScanDepth depth, Families families,
-                          SourcesRead& read) {
+                          WindowsScan& windows, SourcesRead& read) {
   static SharedScans shared;
   std::string digest = compiler.preprocess_all(depth != ScanDepth::device_compiles);
   if (digest.empty() || depth == ScanDepth::layouts)
-    return compile_preprocessed(compiler, depth, families, read);
+    return compile_preprocessed(compiler, depth, families, windows, read);
   digest += std::to_string(static_cast<int>(depth));
   if (std::optional<UnitScan> known = shared.find(digest)) return *std::move(known);
-  UnitScan scan = compile_preprocessed(compiler, depth, families, read);
+  UnitScan scan = compile_preprocessed(compiler, depth, families, windows, read);
   if (read.inputs.repeatable) shared.add(digest, scan);
   return scan;
 }
@@ -83,8 +84,10 @@ UnitScan scan_unit(const CompileCommand& command, ScanDepth depth, const CheckCo
     SourcesRead read(invocation, workspace, own);
     const auto compiler =
         make_cuda_compiler(invocation, command.file, context.plain_nvcc, workspace, read, built);
-    compiled = compile_or_share(
-        *compiler, depth, depth == ScanDepth::layouts ? context.families : kOnlyLayouts, read);
+    WindowsScan windows(context.families.windows, invocation, command.file, workspace, read);
+    compiled = compile_or_share(*compiler, depth,
+                                depth == ScanDepth::layouts ? context.families : kOnlyLayouts,
+                                windows, read);
     compiled.images = compiler->images();
     if (compiler->makes_whole_calls() && !context.plain_nvcc) {
       compiled.fallback = fmt::format("the steps of {} were not recognised", invocation.program);

@@ -25,12 +25,14 @@ CUDA_DOCTOR_JSON_FIELDS(Layout, size, alignment, members)
 CUDA_DOCTOR_JSON_FIELDS(CrossingType, name, spelling, location, arch, path, host, device, differs,
                         first_different_member, holds_differing_type, host_use_unseen, hazards, key,
                         is_library, is_own_parameter)
+CUDA_DOCTOR_JSON_FIELDS(WindowsDifference, type, cause, fixes)
+CUDA_DOCTOR_JSON_FIELDS(WindowsFacts, bits, clang_version, compared, differences)
 CUDA_DOCTOR_JSON_FIELDS(HostRecord, name, location, layout, holds, points_to, key, is_library)
 CUDA_DOCTOR_JSON_FIELDS(ExportedFunction, symbol, types)
 CUDA_DOCTOR_JSON_FIELDS(HostFacts, records, functions, undefined_symbols)
 CUDA_DOCTOR_JSON_FIELDS(CompileCommand, directory, file, arguments, environment, launcher)
 CUDA_DOCTOR_JSON_FIELDS(UnitScan, outcome, output, why, timed_out, archs, kernels, types, gaps,
                         images, host_only_kernels, sources, unread_macros, fallback, host,
-                        kernel_facts, definitions)
+                        kernel_facts, definitions, windows)
 
 }  // namespace cuda_doctor

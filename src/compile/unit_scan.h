@@ -6,6 +6,7 @@
 #include "definitions/definition_facts.h"
 #include "kernels/kernel_facts.h"
 #include "layout/layout.h"
+#include "layout/windows/windows_facts.h"
 #include "toolchain/compile_command.h"
 
 namespace cuda_doctor {
@@ -48,6 +49,7 @@ struct UnitScan {
   HostFacts host;
   KernelFacts kernel_facts;
   DefinitionFacts definitions;
+  WindowsFacts windows;
 };
 
 }  // namespace cuda_doctor

@@ -42,6 +42,7 @@ class SideComparer {
       if (!verdict.is_known && !type.holds_differing_type) {
         result.gaps.push_back({type.name, why_unknown(index)});
       } else if (!verdict.is_empty) {
+        result.classes.push_back(host_class(pairing_.pairs[index], result.types.size()));
         result.types.push_back(std::move(verdict.type));
       }
     }
@@ -57,6 +58,12 @@ class SideComparer {
 
   const Record& device_record(const TypePair& pair) const { return source_.graph[pair.device]; }
 
+  HostClass host_class(const TypePair& pair, std::size_t type) const {
+    if (!pair.is_closure) return {type, static_cast<int>(pair.host - host_.graph.data())};
+    const auto wrapper = std::ranges::find(host_.graph, pair.host->name, &Record::name);
+    return {type, static_cast<int>(wrapper - host_.graph.begin()), pair.host->fields};
+  }
+
   bool is_empty(const TypePair& pair) const {
     return is_empty_record(host_.graph, *pair.host) &&
            is_empty_record(source_.graph, device_record(pair));
@@ -67,10 +74,24 @@ class SideComparer {
   bool is_lowered_faithfully(const Record& host, const Record& device) const {
     return std::ranges::none_of(host.fields, [&](const Field& field) {
       const TypeUse& type = field.type;
-      if (type.is_scalar() && type.pointers == 0) return type.size == 16;
+      if (type.is_scalar() && type.pointers == 0)
+        return type.size == 16 && type.kind != TypeUse::Kind::long_double;
       return !field.name.empty() && type.is_record_value() &&
              is_empty_record(host_.graph, host_.graph[type.record]) &&
              std::ranges::count(device.fields, field.name, &Field::name) == 0;
+    });
+  }
+
+  bool is_lowered_faithfully(std::size_t index) const {
+    const TypePair& pair = pairing_.pairs[index];
+    return is_lowered_faithfully(*pair.host, device_record(pair)) &&
+           std::ranges::all_of(pair.parts,
+                               [&](std::size_t part) { return is_lowered_faithfully(part); });
+  }
+
+  bool holds_packed_part(std::size_t index) const {
+    return std::ranges::any_of(pairing_.pairs[index].parts, [&](std::size_t part) {
+      return source_.structs[pairing_.pairs[part].device].is_packed || holds_packed_part(part);
     });
   }
 
@@ -93,15 +114,17 @@ class SideComparer {
     for (std::size_t index = 0; index < pairing_.pairs.size(); ++index) {
       const TypePair& pair = pairing_.pairs[index];
       if (is_empty(pair)) continue;
+      const bool looks_alike = !first_difference(layout_of(host_.graph, *pair.host),
+                                                 layout_of(source_.graph, device_record(pair)));
       const bool settled = thoroughness == Thoroughness::doubtful_types &&
-                           certainty_[index] == Certainty::plain &&
-                           !first_difference(layout_of(host_.graph, *pair.host),
-                                             layout_of(source_.graph, device_record(pair)),
-                                             [](const Member& /*member*/) { return true; });
+                           certainty_[index] == Certainty::plain && looks_alike;
       if (settled || questions.ask_about(index, thoroughness == Thoroughness::every_type_in_full)) {
         continue;
       }
-      needs_parameter_sizes = needs_parameter_sizes || certainty_[index] == Certainty::unknown;
+      const bool is_unknown = certainty_[index] == Certainty::unknown;
+      if ((is_unknown || holds_packed_part(index)) && is_lowered_faithfully(index))
+        questions.ask_about_replica(index);
+      needs_parameter_sizes = needs_parameter_sizes || is_unknown;
     }
     if (questions.measurement().empty() && !needs_parameter_sizes) return;
     if (const std::optional<std::string> ptx = compile(questions.measurement(), failure_)) {
@@ -212,10 +235,7 @@ class SideComparer {
   }
 
   bool holds_doubtful_part(std::size_t index) const {
-    return std::ranges::any_of(pairing_.pairs[index].parts, [&](std::size_t part) {
-      return !verdicts_[part]->is_known || source_.structs[pairing_.pairs[part].device].is_packed ||
-             holds_doubtful_part(part);
-    });
+    return holds_packed_part(index) || holds_unknown_type(index);
   }
 
   bool holds_unknown_type(std::size_t index) const {

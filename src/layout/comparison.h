@@ -17,11 +17,19 @@ enum class Thoroughness {
   every_type_in_full,  // with alignments and virtual bases
 };
 
+// Where the host's graph has a crossing type.
+struct HostClass {
+  std::size_t type = 0;  // index into Comparison::types
+  int record = kNoRecord;
+  std::vector<Field> captures;  // of a closure: its wrapper's members, under their own names
+};
+
 struct Comparison {
   std::vector<CrossingType> types;
   std::vector<std::string> kernels;
   std::vector<std::string> host_only_kernels;
   std::vector<NotChecked> gaps;
+  std::vector<HostClass> classes;
 };
 
 // Compiles the measuring code after the file's own and returns the PTX; or nothing, and why.

@@ -187,24 +187,28 @@ std::size_t DeclarationParser::parse_struct(Tokens tokens, std::size_t at, TypeU
   source_.graph[index].is_union = keyword == "union";
   source_.graph[index].location = {marker_path(keyword.file), keyword.line};
   LoweredStruct& defined = source_.structs[index];
+  bool is_packed = false;
   for (at = std::min(close + 1, tokens.size()); is_macro_call(tokens, at);) {
-    at = read_attribute(tokens, at, defined.alignment, defined.is_packed);
+    at = read_attribute(tokens, at, defined.alignment, is_packed);
   }
+  defined.is_packed = defined.is_packed || is_packed;
+  for (LoweredField& field : defined.fields) field.is_packed = field.is_packed || is_packed;
   return at;
 }
 
 void DeclarationParser::define_struct(int index, Tokens body) {
   std::vector<LoweredField> fields;
-  bool is_packed = packing_;
+  bool is_packed = packing_ > 0;
   for (const Tokens piece : split_tokens(body, ";")) {
     const Declaration member = parse(piece);
-    fields.push_back({std::string(member.name), member.type, member.bit_width});
+    fields.push_back({std::string(member.name), member.type, member.bit_width, member.is_packed});
     is_packed = is_packed || member.is_packed;
   }
   LoweredStruct& defined = source_.structs[index];
   defined.fields = std::move(fields);
   defined.is_defined = true;
   defined.is_packed = is_packed;
+  defined.packing = packing_;
 }
 
 std::size_t DeclarationParser::parse_enum(Tokens tokens, std::size_t at, TypeUse& type) {

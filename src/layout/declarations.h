@@ -30,7 +30,7 @@ class DeclarationParser {
   Declaration parse(Tokens tokens);
 
   bool starts_type(const Token& token) const;
-  void set_packing(bool packing) { packing_ = packing; }
+  void set_packing(int packing) { packing_ = packing; }
 
  private:
   std::size_t parse_specifiers(Tokens tokens, Declaration& declaration);
@@ -45,7 +45,7 @@ class DeclarationParser {
   std::unordered_map<std::string_view, int> tags_;
   std::unordered_map<std::string_view, TypeUse> typedefs_;
   std::unordered_map<std::string_view, std::int64_t> enum_sizes_;
-  bool packing_ = false;
+  int packing_ = 0;
   int depth_ = 0;
 };
 

@@ -46,6 +46,22 @@ std::string LayoutQuestions::member_expression(const std::string& type, const Fl
 bool LayoutQuestions::ask_about(std::size_t index, bool in_full) {
   const std::string type = alias_of_pair(index);
   if (type.empty()) return false;
+  ask(index, type, in_full,
+      [&](const FlatMember& member) { return member_expression(type, member); });
+  return true;
+}
+
+bool LayoutQuestions::ask_about_replica(std::size_t index) {
+  const std::string type = replicas_.alias_of(pairing_.pairs[index].device);
+  if (type.empty()) return false;
+  ask(index, type, false, [&](const FlatMember& member) {
+    return fmt::format("{}.{}", Measurement::object(type), replicas_.path_to(member));
+  });
+  return true;
+}
+
+void LayoutQuestions::ask(std::size_t index, const std::string& type, bool in_full,
+                          const std::function<std::string(const FlatMember&)>& expression_of) {
   const TypePair& pair = pairing_.pairs[index];
   AskedType& asked = asked_[index] = {measurement_.ask_size(Measurement::object(type))};
   if (in_full) asked.alignment = measurement_.ask_alignment(type);
@@ -60,7 +76,7 @@ bool LayoutQuestions::ask_about(std::size_t index, bool in_full) {
         (member.in_virtual_base && !in_full)) {
       continue;
     }
-    const std::string expression = member_expression(type, member);
+    const std::string expression = expression_of(member);
     AskedMember& entry = asked.members.emplace_back(AskedMember{member});
     if (member.field->bit_width > 0) {
       const std::int64_t expected = has_twin ? twin->second.bit_offset : member.bit_offset;
@@ -70,7 +86,6 @@ bool LayoutQuestions::ask_about(std::size_t index, bool in_full) {
     entry.offset = measurement_.ask_offset(expression);
     if (member.field->type.count > 0) entry.size = measurement_.ask_size(expression);
   }
-  return true;
 }
 
 std::map<std::size_t, Layout> LayoutQuestions::layouts_in(std::string_view ptx) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <optional>
 #include <string_view>
@@ -8,6 +9,7 @@
 #include "layout/measurement.h"
 #include "layout/members.h"
 #include "layout/pairing.h"
+#include "layout/replicas.h"
 
 namespace cuda_doctor {
 
@@ -19,6 +21,9 @@ class LayoutQuestions {
 
   // False if no C++ can name the type. `in_full` adds its alignment and its virtual bases.
   bool ask_about(std::size_t pair, bool in_full);
+
+  // For a type without a name. False if no replica can be written for it.
+  bool ask_about_replica(std::size_t pair);
 
   Measurement& measurement() { return measurement_; }
 
@@ -37,6 +42,8 @@ class LayoutQuestions {
     std::vector<AskedMember> members;
   };
 
+  void ask(std::size_t pair, const std::string& type, bool in_full,
+           const std::function<std::string(const FlatMember&)>& expression_of);
   const std::string& alias_of_pair(std::size_t pair);
   const std::string& alias_of_base(int record);
   std::string member_expression(const std::string& type, const FlatMember& member);
@@ -45,6 +52,7 @@ class LayoutQuestions {
   const TypeGraph& host_;
   const LoweredSource& source_;
   Measurement measurement_;
+  Replicas replicas_{source_, measurement_};
   std::map<std::size_t, std::string> pair_aliases_;
   std::map<int, std::string> base_aliases_;
   std::map<std::size_t, AskedType> asked_;

@@ -13,6 +13,8 @@ namespace cuda_doctor {
 // where `width_matters`.
 std::optional<std::string> first_difference(
     const Layout& left, const Layout& right,
-    const std::function<bool(const Member&)>& width_matters);
+    const std::function<bool(const Member&)>& width_matters = [](const Member& /*member*/) {
+      return true;
+    });
 
 }  // namespace cuda_doctor

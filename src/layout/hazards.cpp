@@ -89,7 +89,7 @@ bool owns_host_memory(const Record& record) {
 
 std::vector<Hazard> hazards_of(const TypeGraph& graph, const Record& record) {
   std::set<Hazard> hazards;
-  if (record.declares_virtual_function) hazards.insert(Hazard::virtual_functions);
+  if (!record.virtual_functions.empty()) hazards.insert(Hazard::virtual_functions);
   add_base_hazards(graph, record, hazards);
   if (has_overlapping_member(graph, record)) hazards.insert(Hazard::overlapping_empty_member);
   for (const Field& field : record.fields) {

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <re2/re2.h>
 
+#include <algorithm>
+
 #include "layout/members.h"
 #include "layout/type_names.h"
 #include "util/hash.h"
@@ -38,6 +40,19 @@ std::string constant_declaration(const std::string& name, const std::string& val
 // `used` keeps a variable of a file-local type from being dropped with its debug information.
 std::string kept_variable(const std::string& type, const std::string& name) {
   return fmt::format("{} {} __attribute__((used))", type, name);
+}
+
+bool is_own_function(const std::string& symbol) {
+  return !is_library_name(function_label(symbol), false);
+}
+
+bool holds_own_class(const TypeGraph& graph, int index) {
+  const Record& record = graph[index];
+  const std::string spelling = spelling_of(record.name);
+  if (!spelling.empty() && !is_library_name(spelling, record.in_own_file)) return true;
+  return std::ranges::any_of(record.fields, [&](const Field& field) {
+    return field.type.is_record_value() && holds_own_class(graph, field.type.record);
+  });
 }
 
 }  // namespace
@@ -78,26 +93,31 @@ void HostQuestions::add(const DeviceSide& device, bool with_constants) {
         fmt::format("__typeof__({}){}", global.host_expression, global.is_managed ? "" : "*");
     required_[name] = kept_variable(type, name) + ";";
   }
-  std::set<int> seen;
+  Visits seen;
   for (const PointerCast& cast : source.casts) {
-    add_use(source, cast.record);
-    instantiate_targets(source, {TypeUse::Kind::record, "", 0, cast.record}, seen);
+    const bool by_own_code = is_own_function(cast.function);
+    add_use(source, cast.record, by_own_code);
+    instantiate_targets(source, {TypeUse::Kind::record, "", 0, cast.record}, by_own_code, seen);
   }
   for (const auto& [name, parameters] : source.kernels) {
-    for (const TypeUse& type : parameters) instantiate_targets(source, type, seen);
+    const bool by_own_code = is_own_function(name);
+    for (const TypeUse& type : parameters) instantiate_targets(source, type, by_own_code, seen);
   }
   for (const Registration& global : device.stub.variables) {
     const auto type = source.variables.find(global.device_name);
-    if (type != source.variables.end()) instantiate_targets(source, type->second, seen);
+    if (type != source.variables.end()) instantiate_targets(source, type->second, true, seen);
   }
   for (int record = 0; with_constants && record < std::ssize(source.graph); ++record) {
     add_constants(source, record);
   }
 }
 
-void HostQuestions::add_use(const LoweredSource& source, int record) {
+// Left out are `__half2` and its like, and the many types that only a library's code looks into.
+void HostQuestions::add_use(const LoweredSource& source, int record, bool by_own_code) {
   const std::string spelling = spelling_of(source.graph[record].name);
-  if (spelling.empty() || is_library_name(spelling, source.graph[record].in_own_file)) return;
+  const bool matters =
+      (by_own_code && !spelling.starts_with("__")) || holds_own_class(source.graph, record);
+  if (spelling.empty() || !matters) return;
   const std::string name = cast_name(source.structs[record].tag);
   optional_[name] = fmt::format("{0} = (::{1}*)sizeof(::{1});",
                                 kept_variable("::" + spelling + "*", name), spelling);
@@ -105,12 +125,13 @@ void HostQuestions::add_use(const LoweredSource& source, int record) {
 
 // Host code that only passes a pointer on never instantiates the template behind it.
 void HostQuestions::instantiate_targets(const LoweredSource& source, const TypeUse& type,
-                                        std::set<int>& seen) {
+                                        bool by_own_code, Visits& seen) {
   if (type.record == kNoRecord) return;
   const Record& record = source.graph[type.record];
-  if (type.pointers > 0 && contains(record.name, "<")) add_use(source, type.record);
-  if (!seen.insert(type.record).second) return;
-  for (const Field& field : record.fields) instantiate_targets(source, field.type, seen);
+  if (type.pointers > 0 && contains(record.name, "<")) add_use(source, type.record, by_own_code);
+  if (!seen.emplace(type.record, by_own_code).second) return;
+  for (const Field& field : record.fields)
+    instantiate_targets(source, field.type, by_own_code, seen);
 }
 
 void HostQuestions::add_constants(const LoweredSource& source, int record) {

@@ -39,8 +39,11 @@ class HostQuestions {
   static std::string offset_name(std::string_view tag, std::string_view member);
 
  private:
-  void add_use(const LoweredSource& source, int record);
-  void instantiate_targets(const LoweredSource& source, const TypeUse& type, std::set<int>& seen);
+  using Visits = std::set<std::pair<int, bool>>;
+
+  void add_use(const LoweredSource& source, int record, bool by_own_code);
+  void instantiate_targets(const LoweredSource& source, const TypeUse& type, bool by_own_code,
+                           Visits& seen);
   void add_constants(const LoweredSource& source, int record);
 
   std::vector<std::string> typedefs_;

@@ -10,7 +10,7 @@ namespace cuda_doctor {
 namespace {
 
 // Reads up to the end of a declaration or function. Returns where a function's body starts.
-std::optional<std::size_t> read_top_level(Lexer& lexer, std::vector<Token>& tokens, bool& packing) {
+std::optional<std::size_t> read_top_level(Lexer& lexer, std::vector<Token>& tokens, int& packing) {
   tokens.clear();
   std::optional<std::size_t> body;
   int depth = 0;
@@ -22,7 +22,7 @@ std::optional<std::size_t> read_top_level(Lexer& lexer, std::vector<Token>& toke
     }
     tokens.push_back(*token);
     // A nested union ends the packing that the rest of its struct still has.
-    packing = packing || lexer.packing();
+    if (packing == 0) packing = lexer.packing();
     if (*token == "}" && depth > 0 && --depth == 0 && body) break;
   }
   return body;
@@ -75,7 +75,7 @@ LoweredSource parse_lowered_source(std::string_view text) {
   Lexer lexer(text);
   std::vector<Token> tokens;
   while (true) {
-    bool packing = false;
+    int packing = 0;
     const std::optional<std::size_t> body_start = read_top_level(lexer, tokens, packing);
     if (tokens.empty()) break;
     parser.set_packing(packing);

@@ -18,6 +18,7 @@ struct LoweredField {
   std::string name;
   TypeUse type;
   std::int64_t bit_width = -1;  // -1: not a bit-field
+  bool is_packed = false;
 
   // In a spread base or member, the name has that one's prefix.
   bool is_padding() const { return name.find("__nv_no_debug_dummy") != std::string::npos; }
@@ -27,7 +28,8 @@ struct LoweredField {
 struct LoweredStruct {
   std::string tag;
   bool is_defined = false;
-  bool is_packed = false;
+  bool is_packed = false;      // in any way
+  int packing = 0;             // the limit of a `#pragma pack`
   std::int64_t alignment = 0;  // only if an attribute sets it
   std::vector<LoweredField> fields;
   // For each field of the class, its first lowered field. A base or member whose tail padding is

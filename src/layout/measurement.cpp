@@ -78,6 +78,12 @@ std::string Measurement::name_type(std::vector<std::string> spellings) {
   return alias_name(aliases_.size() - 1);
 }
 
+std::string Measurement::define_type(std::string definition, int packing) {
+  std::string alias = name_type({std::move(definition)});
+  aliases_.back().packing = packing;
+  return alias;
+}
+
 std::string Measurement::target_of(const std::string& expression) {
   return fmt::format("__cuda_doctor::target<decltype({})>::type",
                      replace_all(expression, kBase, "0"));
@@ -125,12 +131,13 @@ std::string Measurement::source() const {
   std::string source(kMeasuringPrelude);
   const auto reads_bits = [](const std::string& line) { return contains(line, "_digit0"); };
   if (std::ranges::any_of(questions_, reads_bits)) source += position_patterns();
-  source += "#line 1 \"cuda-doctor-types\"\n";
   for (std::size_t index = 0; index < aliases_.size(); ++index) {
-    const std::vector<std::string>& spellings = aliases_[index].spellings;
-    if (!spellings.empty())
-      source += fmt::format("typedef {} {};", spellings[0], alias_name(index));
-    source += '\n';
+    const auto& [spellings, packing] = aliases_[index];
+    if (spellings.empty()) continue;
+    if (packing > 0) source += fmt::format("#pragma pack(push, {})\n", packing);
+    source += fmt::format("#line {} \"cuda-doctor-types\"\ntypedef {} {};\n", index + 1,
+                          spellings[0], alias_name(index));
+    if (packing > 0) source += "#pragma pack(pop)\n";
   }
   // A variable, so that the front end does not fold with its own offsets; and never null, so that
   // the test in a conversion to a base folds away.

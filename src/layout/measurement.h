@@ -20,6 +20,9 @@ class Measurement {
   // Returns an alias for the first of `spellings` that compiles.
   std::string name_type(std::vector<std::string> spellings);
 
+  // Returns an alias for a new struct or union, defined under `#pragma pack(packing)` unless 0.
+  std::string define_type(std::string definition, int packing);
+
   // A spelling for what `expression` leads to through pointers and arrays.
   static std::string target_of(const std::string& expression);
 
@@ -45,6 +48,7 @@ class Measurement {
  private:
   struct Alias {
     std::vector<std::string> spellings;
+    int packing = 0;
   };
 
   Question ask(std::string expression);

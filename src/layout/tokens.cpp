@@ -46,11 +46,24 @@ void Lexer::skip_blanks() {
   }
 }
 
+void Lexer::read_pack_pragma(std::string_view pragma) {
+  const std::vector<Token> words = tokenize(pragma);
+  if (words.size() == 4) packing_ = 0;  // pragma pack ( )
+  for (const Token& word : words) {
+    if (word == "push") pushed_packings_.push_back(packing_);
+    if (word == "pop" && !pushed_packings_.empty()) {
+      packing_ = pushed_packings_.back();
+      pushed_packings_.pop_back();
+    }
+    std::from_chars(word.text.data(), word.text.data() + word.text.size(), packing_);
+  }
+}
+
 void Lexer::read_directive() {
   const std::size_t end = std::min(text_.find('\n', at_), text_.size());
   std::string_view directive = trim(text_.substr(at_ + 1, end - at_ - 1));
   at_ = end;
-  if (directive.starts_with("pragma pack")) packing_ = !directive.ends_with("()");
+  if (directive.starts_with("pragma pack")) read_pack_pragma(directive);
   if (directive.starts_with("line ")) directive.remove_prefix(5);
   int number = 0;
   if (std::from_chars(directive.data(), directive.data() + directive.size(), number).ec !=

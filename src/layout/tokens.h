@@ -28,12 +28,13 @@ class Lexer {
 
   std::optional<Token> next();
 
-  // Whether a `#pragma pack` is in force, in the form that nvcc's lowered code has.
-  bool packing() const { return packing_; }
+  // The limit of the `#pragma pack` that is in force; 0 if none is.
+  int packing() const { return packing_; }
 
  private:
   void skip_blanks();
   void read_directive();
+  void read_pack_pragma(std::string_view pragma);
   std::size_t end_of_literal(std::size_t quote) const;
   std::size_t end_of_word() const;
 
@@ -42,7 +43,8 @@ class Lexer {
   std::string_view file_;
   int line_ = 1;
   bool at_line_start_ = true;
-  bool packing_ = false;
+  int packing_ = 0;
+  std::vector<int> pushed_packings_;
 };
 
 std::vector<Token> tokenize(std::string_view text);

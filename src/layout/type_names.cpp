@@ -67,6 +67,18 @@ std::string function_label(const std::string& symbol) {
   return abbreviate(name, 2 * kLongest);
 }
 
+std::string integer_of_size(std::int64_t size) {
+  if (size <= 2) return size == 2 ? "unsigned short" : "unsigned char";
+  if (size <= 8) return size == 8 ? "unsigned long long" : "unsigned";
+  return "unsigned __int128";
+}
+
+std::string layout_attributes(std::int64_t alignment, bool is_packed) {
+  const std::string aligned =
+      alignment > 0 ? fmt::format(" __attribute__((aligned({})))", alignment) : "";
+  return is_packed ? aligned + " __attribute__((packed))" : aligned;
+}
+
 std::string bounded_name(const std::string& name) {
   constexpr std::size_t kLongest = 300;
   if (name.size() <= kLongest) return name;

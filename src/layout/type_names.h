@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 
@@ -26,6 +27,12 @@ bool is_library_name(std::string_view qualified_name, bool in_own_file);
 
 // A kernel without its result type and parameters, and with long template arguments cut.
 std::string function_label(const std::string& symbol);
+
+// C++ for an unsigned integer of so many bytes.
+std::string integer_of_size(std::int64_t size);
+
+// The attributes of a declaration, with a space in front; an `alignment` of 0 sets none.
+std::string layout_attributes(std::int64_t alignment, bool is_packed);
 
 // Cuts a very long name, and keeps it distinct from others by a hash.
 std::string bounded_name(const std::string& name);

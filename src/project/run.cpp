@@ -48,14 +48,15 @@ ProjectResult check_project(const ProjectRequest& request, const CheckContext& c
 
   // A shard cannot know which types cross in the others.
   Project project = scanner.scan(checkable_entries(selection.entries, scanner, findings),
-                                       split && split->count > 1);
+                                 split && split->count > 1);
   compare_bodies(project, scanner);
-if (!selection.project_has_cuda) {
+  if (!selection.project_has_cuda) {
     findings.add_gap({"the types that cross", "none of the files is compiled as CUDA"});
   }
 
   report_build_faults(project, scanner, findings);
   report_layouts(request, project, scanner, findings);
+  judge_for_windows(project, findings);
   if (context.families.kernels) {
     report_kernels(project, extent_of(request, split, project.size() == selection.entries.size()),
                    scanner, findings);

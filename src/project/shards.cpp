@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <set>
 
 #include "project/rules/code_rules.h"
 #include "project/rules/definition_findings.h"
@@ -29,6 +30,14 @@ bool is_same_fault(const Finding& saved, const Finding& fresh) {
           contains(saved.subject, kRedacted));
 }
 
+void require_one_target(const Project& project) {
+  std::set<int> targets;
+  for (const ProjectUnit& unit : project) {
+    if (unit.is_cuda && unit.compiled()) targets.insert(unit.scan.windows.bits);
+  }
+  if (targets.size() > 1) throw Error("the shards were not all checked with the same --target");
+}
+
 }  // namespace
 
 void judge_shards_together(const std::vector<Report>& shards, Report& merged) {
@@ -39,9 +48,11 @@ void judge_shards_together(const std::vector<Report>& shards, Report& merged) {
     throw Error("the facts in a shard's report are damaged: {}", error.what());
   }
   if (project.empty()) return;
+  require_one_target(project);
   Findings findings;
   judge_build(project, findings);
   judge_kernels(project, findings);
+  judge_for_windows(project, findings);
   const Extent extent = merged.not_checked.empty() ? Extent::whole : Extent::some_files;
   for (const auto judge : {code_findings, link_findings}) {
     for (CodeFinding& found : judge(project, extent)) findings.add(std::move(found.finding));

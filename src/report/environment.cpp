@@ -10,6 +10,6 @@ CUDA_DOCTOR_JSON_FIELDS(Environment::HostCompiler, name, path, glibc)
 CUDA_DOCTOR_JSON_FIELDS(Environment::Driver, state, version, cuda)
 CUDA_DOCTOR_JSON_FIELDS(Environment::Gpu, name, arch)
 CUDA_DOCTOR_JSON_FIELDS(Environment, plain_nvcc, os, toolkits, host_compilers, driver, gpus,
-                        variables, msvc_layouts_by)
+                        variables, msvc_layouts_by, target)
 
 }  // namespace cuda_doctor

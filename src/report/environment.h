@@ -49,6 +49,7 @@ struct Environment {
   Maybe<std::vector<Gpu>> gpus;
   Maybe<std::map<std::string, std::string>> variables;
   Maybe<std::string> msvc_layouts_by;
+  Maybe<std::string> target;  // of `--target`, if there was a clang for it
   Json others = Json::object();
 };
 

@@ -51,6 +51,10 @@ std::vector<std::string> scope_of_check(const Report& report) {
   if (const auto parts = toolchain_parts(report.environment); !parts.empty()) {
     lines.push_back(fmt::format("Toolchain: {}.", fmt::join(parts, ", ")));
   }
+  if (const Environment& machine = report.environment; machine.target) {
+    lines.push_back(fmt::format("Target: {}, by clang's model of MSVC ({}).", *machine.target,
+                                machine.msvc_layouts_by.value_or("clang")));
+  }
   if (const auto parts = unexamined_parts(report); !parts.empty()) {
     lines.push_back(fmt::format("Not examined: {}.", fmt::join(parts, "; ")));
   }

@@ -115,4 +115,11 @@ std::vector<fs::path> search_for_host_compilers() {
   return compilers;
 }
 
+std::string find_clang() {
+  for (const fs::path& path : search_for_host_compilers()) {
+    if (contains(path.filename().string(), "clang")) return path;
+  }
+  return find_program("clang").value_or("");
+}
+
 }  // namespace cuda_doctor

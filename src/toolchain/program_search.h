@@ -25,4 +25,7 @@ fs::path resolve_nvcc(const std::string& name);
 // Each installed g++ and clang++ once, g++ first and newer ones first. Starts no program.
 std::vector<fs::path> search_for_host_compilers();
 
+// The first of those that is clang, or else `clang` from PATH; empty if none is installed.
+std::string find_clang();
+
 }  // namespace cuda_doctor

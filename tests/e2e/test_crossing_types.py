@@ -69,6 +69,40 @@ class CrossingTypes(ProjectTest):
         self.write_database("nvcc -c a.cu", "g++ -c b.cpp")
         self.assertEqual(verdicts(self.check_project()), [("layout-mismatch", "Params")])
 
+    def test_casts_to_library_types_are_followed(self) -> None:
+        report = self.check_source(
+            "#include <array>\n#include <cuda/std/array>\n"
+            + "".join(map(differing, ["Cast", "Pointed"]))
+            + """
+            using Wide = std::array<long double, 2>;
+            __global__ void use(void* a, void* b, cuda::std::array<Pointed, 2>* c, double* out) {
+              *out = (*static_cast<cuda::std::array<Cast, 4>*>(a))[1].last + (*c)[1].last +
+                     static_cast<Wide*>(b)->_M_elems[1];
+            }
+            int fill(Cast cast, Wide wide) { return cast.last + wide[0]; }
+            """
+        )
+        found = [name for _, name in verdicts(report)]
+        self.assertCountEqual(found, ["Cast", "Pointed", "std::array<long double, 2>"])
+
+    def test_closures_with_packing_or_long_double_are_measured(self) -> None:
+        report = self.check_source(
+            """struct __attribute__((packed)) Tight { char c; int i; };
+            template <class F> struct __attribute__((packed)) Job { char c; F f; int i; };
+            template <class F> __global__ void apply(F) {}
+            template <class F> void send(F f) { apply<<<1, 1>>>(Job<F>{1, f, 2}); }
+            void run(Tight tight, char c, long double wide, double* out) {
+              send([c, tight, out] __device__() { *out = c + tight.i; });
+              apply<<<1, 1>>>([wide, c, out] __device__() { *out = wide + c; });
+            }
+            """,
+            "--extended-lambda",
+        )
+        self.assertEqual(report["not_checked"], [])
+        [finding] = problems(report)
+        self.assertEqual(finding["subject"], "lambda at case.cu:7")
+        self.assertEqual(finding["evidence"]["device"]["offsets"], {"wide": 0, "c": 8, "out": 16})
+
     def test_private_members_and_private_types_are_measured(self) -> None:
         report = self.check_source(
             """

@@ -2,8 +2,8 @@
 #include <fmt/format.h>
 #include <rapidcheck.h>
 
+#include "layout/windows/record_dump.h"
 #include "probes/gather/program_output.h"
-#include "probes/gather/windows_layouts.h"
 #include "probes/gather/workbench.h"
 
 namespace cuda_doctor::probe_outputs_test {

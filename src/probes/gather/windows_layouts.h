@@ -1,7 +1,6 @@
 #pragma once
 
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "probes/gather/workbench.h"
@@ -16,8 +15,5 @@ struct WindowsLayouts {
 
 // For the probes whose manifest asks for it.
 WindowsLayouts lay_out_for_windows(const std::vector<Probe>& probes, Workbench& bench);
-
-// The output of clang's -fdump-record-layouts, in order. It does not give the members' sizes.
-std::vector<std::pair<std::string, Layout>> read_record_layouts(std::string_view dump);
 
 }  // namespace cuda_doctor

@@ -107,9 +107,9 @@ UnitScan ProjectScanner::compile_cuda(const ProjectUnit& unit, ScanDepth depth,
                                       Families families) const {
   CheckContext context = context_;
   context.families = families;
-  const Json key = {"CUDA file",         unit.command,     depth,
-                    context.plain_nvcc,  families.layouts, families.kernels,
-                    families.definitions};
+  const Json key = {"CUDA file",          unit.command,          depth,
+                    context.plain_nvcc,   families.layouts,      families.kernels,
+                    families.definitions, families.windows.bits, families.windows.clang};
   return context_.cache.remember(key, [&](Inputs& inputs) {
     UnitScan scan = scan_unit(unit.command, depth, context, inputs);
     drop_agreeing_layouts(scan);

@@ -54,7 +54,9 @@ void note_hazards(const Project& project, Findings& findings) {
   for (const ProjectUnit& unit : project) {
     for (const CrossingType& type : unit.scan.types) {
       if (type.differs || type.host_use_unseen || type.is_library) continue;
+      const bool is_answered = std::ranges::count(unit.scan.windows.compared, type.name) > 0;
       for (const HazardNote& note : kHazardNotes) {
+        if (is_answered && note.rule == kNotPortable) continue;
         if (std::ranges::count(type.hazards, note.hazard) == 0 ||
             !noted.emplace(note.rule, type.location).second) {
           continue;
@@ -69,6 +71,9 @@ void note_hazards(const Project& project, Findings& findings) {
         finding.evidence["path"] = type.path;
         finding.details = {fmt::format("path: {}", fmt::join(type.path, " > "))};
         finding.fixes = {{std::string(note.fix)}};
+        if (note.rule == kNotPortable && unit.scan.windows.bits == 0) {
+          finding.fixes.push_back({"To see whether it does, check again with --target windows."});
+        }
         findings.add(std::move(finding));
       }
     }

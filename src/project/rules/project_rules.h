@@ -9,8 +9,12 @@
 
 namespace cuda_doctor {
 
-// Notes on crossing types that agree here: what Windows would do, and what must not be copied.
+// Notes on crossing types that agree here: what Windows may do, unless `--target` has
+// answered that, and what must not be copied.
 void note_hazards(const Project& project, Findings& findings);
+
+// What `--target` found.
+void judge_for_windows(const Project& project, Findings& findings);
 
 // Faults of the build as a whole: architectures, the string ABI, kernels without device code.
 void judge_build(const Project& project, Findings& findings);
