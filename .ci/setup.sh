@@ -10,7 +10,7 @@ packaging_packages=(
   dpkg-dev file libacl1-dev libbz2-dev liblzma-dev libxml2-dev nettle-dev zlib1g-dev
 )
 test_packages=(
-  doctest-dev librapidcheck-dev libeigen3-dev clang git make zip python3 python3-dev
+  doctest-dev librapidcheck-dev libeigen3-dev clang git make zip zstd python3 python3-dev
   python3-jsonschema python3-setuptools python3-yaml default-jdk-headless time locales
 )
 sanitizer_packages=(clang libclang-rt-dev)

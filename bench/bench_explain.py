@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import random
+import string
 from collections.abc import Callable
 from pathlib import Path
 
@@ -19,6 +20,12 @@ FLAGS = (
     " --generate-code=arch=compute_80,code=[compute_80,sm_80] -Werror cross-execution-space-call"
     " -Xcompiler=-fPIC,-Wall,-Wextra,-Werror=return-type,-Wno-error=deprecated-declarations"
 )
+DENSE_LINES = [
+    "ERROR: request {name} failed\n",
+    "{name}: out of memory\n",
+    "WARNING: failed to read {name}.png, skipping\n",
+    "TypeError: {name} of step {number} is a NoneType\n",
+]
 CAUSE = "nvcc fatal   : Unsupported gpu architecture 'compute_120'\n"
 
 
@@ -66,6 +73,20 @@ def training_line(number: int, pick: random.Random) -> str:
     return f"step {number} {figures} GPU memory {pick.randrange(9999)} MB\n"
 
 
+def random_name(pick: random.Random) -> str:
+    return "".join(pick.choices(string.ascii_lowercase, k=8))
+
+
+def dense_line(number: int, pick: random.Random) -> str:
+    """Every line is an error in new words, and most begin as a signature does."""
+    return pick.choice(DENSE_LINES).format(name=random_name(pick), number=number)
+
+
+def varied_line(_number: int, pick: random.Random) -> str:
+    """Every line is suspect, and has its own order of the words that signatures are made of."""
+    return f"worker failed to {' '.join(pick.choices(WORDS, k=8))}\n"
+
+
 def write_log(path: Path, entry: Callable[[int, random.Random], str]) -> None:
     """The cause is the last line, so that all of the log has to be searched."""
     pick = random.Random(1)
@@ -80,7 +101,7 @@ def write_log(path: Path, entry: Callable[[int, random.Random], str]) -> None:
         log.write(CAUSE.encode())
 
 
-def rows_for(doctor: Path, log: Path, work: str) -> list[Row]:
+def rows_for(doctor: Path, log: Path, work: str, goal: int) -> list[Row]:
     greps = [measure(["grep", "-c", "error", log], exit_codes=[0, 1]) for _ in range(REPEATS)]
     runs = [
         measure([doctor, "explain", log, "--format", "json"], exit_codes=[1])
@@ -91,7 +112,7 @@ def rows_for(doctor: Path, log: Path, work: str) -> list[Row]:
         raise RuntimeError(f"explain named {found} as the cause")
     seconds, grep_seconds = (min(run.cpu for run in group) for group in (runs, greps))
     return [
-        Row(work, seconds, "CPU s", "grep -c error", grep_seconds, 5),
+        Row(work, seconds, "CPU s", "grep -c error", grep_seconds, goal),
         Row(f"{work}, memory", max(run.megabytes for run in runs), "MB", "", 0, 50),
     ]
 
@@ -99,9 +120,14 @@ def rows_for(doctor: Path, log: Path, work: str) -> list[Row]:
 def rows(doctor: Path, scratch: Path) -> list[Row]:
     log = scratch / "large.log"
     result = []
-    entries = {"build": build_step, "server": server_line, "training": training_line}
-    for name, entry in entries.items():
+    for name, entry, goal in [
+        ("build", build_step, 5),
+        ("server", server_line, 5),
+        ("training", training_line, 5),
+        ("dense", dense_line, 10),
+        ("varied", varied_line, 10),
+    ]:
         write_log(log, entry)
-        result += rows_for(doctor, log, f"explain, 1 GB {name} log")
+        result += rows_for(doctor, log, f"explain, 1 GB {name} log", goal)
     log.unlink()
     return result

@@ -21,7 +21,12 @@ int run_explain(ExplainOptions& options) {
     throw Error("explain needs a log: name a file, or use `make 2>&1 | cuda-doctor explain -`");
   }
   const std::string path = options.log.empty() ? "-" : options.log;
-  return deliver(logs::explain(path), options.output);
+  Report report = logs::explain(path, options.output.silencing);
+  if (report.summary.lines == 0U && report.not_checked.empty()) {
+    throw Error("{} is empty; errors go to standard error, so save a log with `2>&1`",
+                path == "-" ? "standard input" : path);
+  }
+  return deliver(std::move(report), options.output);
 }
 
 }  // namespace

@@ -26,6 +26,12 @@ struct Meaning {
 
   bool has(Strength wanted) const { return signature && strength == wanted; }
   bool is_aside() const { return strength == Strength::aside; }
+
+  // What tells this fault from others of its rule, where each has its own fix.
+  std::string instance() const {
+    const auto value = signature ? values.find(signature->each) : values.end();
+    return value == values.end() ? "" : value->second;
+  }
 };
 
 // A message that shows a failure.
@@ -55,7 +61,9 @@ struct Digest {
   std::int64_t failure_lines = 0;
   std::int64_t last_failure = 0;  // its line
   Ending ending = Ending::open;
-  std::int64_t stopped_at = 0;  // the line after which errors were no longer looked for, if any
+  std::int64_t stopped_at = 0;    // the line after which errors were no longer looked for, if any
+  std::int64_t first_unread = 0;  // the first suspect line that there was no time for, if any
+  bool has_text = false;
   KnownSecrets secrets;
 
   template <class Predicate>

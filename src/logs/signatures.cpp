@@ -43,6 +43,12 @@ std::vector<TomlNode> items_of(TomlNode node) {
   return items;
 }
 
+std::vector<std::string> texts_of(TomlNode node) {
+  std::vector<std::string> texts;
+  for (const TomlNode item : items_of(node)) texts.push_back(text_of(item));
+  return texts;
+}
+
 const toml::table& table_of(TomlNode node) {
   if (!node.is_table()) throw Error("a table is missing");
   return *node.as_table();
@@ -106,15 +112,23 @@ class CatalogReader {
     }
   }
 
-  Catalog take() { return std::move(catalog_); }
+  Catalog take() {
+    std::string& vocabulary = catalog_.vocabulary;
+    vocabulary = fmt::format("{} {}", fmt::join(catalog_.words, " "), catalog_.marks.error_level);
+    for (const KindPattern& kind : catalog_.kinds) vocabulary.append(" ").append(kind.pattern);
+    for (const Signature& signature : catalog_.signatures) {
+      vocabulary += fmt::format(" {}", fmt::join(signature.match, " "));
+    }
+    return std::move(catalog_);
+  }
 
  private:
   static void check_keys(const toml::table& table) {
     for (const auto& entry : table) {
-      position_in(
-          {"stage", "strength", "muted", "rank", "words", "match", "unless", "then", "near",
-           "unless_near", "needs", "outranks", "subject", "message", "fixes", "value", "signature"},
-          entry.first.str());
+      position_in({"stage", "strength", "muted", "rank", "words", "match", "unless", "then", "near",
+                   "unless_near", "needs", "each", "settle", "outranks", "subject", "message",
+                   "fixes", "value", "signature"},
+                  entry.first.str());
     }
   }
 
@@ -140,7 +154,7 @@ class CatalogReader {
   std::vector<ValueTable> read_tables(TomlNode node) const {
     std::vector<ValueTable> tables;
     for (const TomlNode entry : items_of(node)) {
-      ValueTable table{text_of(entry["from"])};
+      ValueTable table{text_of(entry["from"]), text_of(entry["unless"])};
       const std::vector<TomlNode> names = items_of(entry["gives"]);
       for (const TomlNode row : items_of(entry["rows"])) {
         const std::vector<TomlNode> cells = items_of(row);
@@ -157,8 +171,8 @@ class CatalogReader {
 
   static FixTemplate read_fix(TomlNode fix) {
     if (fix.is_string()) return {text_of(fix)};
-    return {text_of(fix["summary"]), text_of(fix["code"]), text_of(fix["when"]),
-            text_of(fix["unless"])};
+    return {text_of(fix["summary"]), text_of(fix["code"]), texts_of(fix["when"]),
+            texts_of(fix["unless"])};
   }
 
   Signature read_signature(std::string_view rule, const toml::table& own,
@@ -176,8 +190,10 @@ class CatalogReader {
         .near = any_of(get("near")),
         .unless_near = any_of(get("unless_near")),
         .needs = text_of(get("needs")),
+        .each = text_of(get("each")),
         .subject = text_of(get("subject")),
         .message = text_of(get("message")),
+        .settle = text_of(get("settle")),
         .tables = read_tables(defaults["value"])};
     for (const TomlNode item : items_of(get("match"))) signature.match.push_back(pattern_of(item));
     for (const TomlNode id : items_of(get("outranks")))

@@ -58,15 +58,16 @@ struct ValueTable {
     std::string pattern;
     Values cells;
   };
-  std::string from;  // empty: the log around the message, nearest line first
+  std::string from;    // empty: the log around the message, nearest line first
+  std::string unless;  // a value that must not be known
   std::vector<Row> rows;
 };
 
 struct FixTemplate {
   std::string summary;
   std::string code;
-  std::string when;    // a value that must be known
-  std::string unless;  // a value that must not be
+  std::vector<std::string> when;    // values that must all be known
+  std::vector<std::string> unless;  // values of which none may be
 };
 
 struct Signature {
@@ -81,10 +82,12 @@ struct Signature {
   std::string near;
   std::string unless_near;
   std::string needs;
+  std::string each;  // a value: faults that differ in it are reported apart
   std::vector<RuleId> outranks;
   std::string subject;
   std::string message;
   std::vector<FixTemplate> fixes;
+  std::string settle;  // the command that decides, where the log does not
   std::vector<ValueTable> tables;
 };
 
@@ -104,6 +107,7 @@ struct Marks {
 struct Catalog {
   std::vector<std::string> words;  // a line with none of these is never looked at
   std::string prefix;              // what CI systems and launchers put before a line
+  std::string vocabulary;          // the words, and the patterns that single lines are tried with
   Values translations;             // a phrase, and its English
   Marks marks;
   std::vector<KindPattern> kinds;

@@ -4,6 +4,7 @@
 #include "project/gather/build_faults.h"
 #include "project/gather/code_trials.h"
 #include "project/gather/definition_trials.h"
+#include "project/gather/named_toolkit.h"
 #include "project/gather/selection.h"
 #include "project/gather/trials.h"
 #include "project/gather/used_toolchain.h"
@@ -45,6 +46,7 @@ ProjectResult check_project(const ProjectRequest& request, const CheckContext& c
   Selection selection = select_entries(request);
   findings.secrets = secrets_of_commands(selection.entries);
   const std::optional<ShardSplit> split = keep_shard(request.shard, selection.entries);
+  const std::set<std::string> moved = move_to_named_toolkit(request, context, selection.entries);
 
   // A shard cannot know which types cross in the others.
   Project project = scanner.scan(checkable_entries(selection.entries, scanner, findings),
@@ -54,7 +56,7 @@ ProjectResult check_project(const ProjectRequest& request, const CheckContext& c
     findings.add_gap({"the types that cross", "none of the files is compiled as CUDA"});
   }
 
-  report_build_faults(project, scanner, findings);
+  report_build_faults(project, moved, context, findings);
   report_layouts(request, project, scanner, findings);
   judge_for_windows(project, findings);
   if (context.families.kernels) {

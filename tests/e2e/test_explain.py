@@ -4,10 +4,13 @@ from __future__ import annotations
 
 import gzip
 import json
+import lzma
+import zipfile
 
 from support import DoctorTest, problems
 
 ARCH_ERROR = "nvcc fatal   : Unsupported gpu architecture 'compute_120'\n"
+UNKNOWN_ERROR = "planner: error: the route table has a loop\n"
 KERNEL = "__global__ void k(float* p) { %s }\n"
 EXTERN = "__device__ float gain(float);\n" + KERNEL % "*p = gain(*p);"
 HALF = "#include <cuda_fp16.h>\n%s\n__global__ void k(__half* p) { p[0] = p[1] * p[2]; }\n"
@@ -26,16 +29,26 @@ RUNTIME_ERRORS = {
     34: "no-driver-or-device",
     35: "driver-too-old",
     36: "driver-too-old",
+    46: "gpu-busy",
     98: "no-kernel-image",
     100: "no-driver-or-device",
+    101: "invalid-device-ordinal",
     209: "no-kernel-image",
+    214: "gpu-hardware-fault",
+    217: "peer-access-unsupported",
+    218: "ptx-too-new",
     222: "ptx-too-new",
+    500: "kernel-without-device-code",
     700: "illegal-memory-access",
     701: "too-many-launch-resources",
+    702: "kernel-timed-out",
     710: "device-side-assert",
     716: "illegal-memory-access",
+    719: "kernel-crashed",
+    802: "fabric-manager-not-running",
     803: "driver-library-mismatch",
     804: "driver-library-mismatch",
+    900: "illegal-call-in-graph-capture",
 }
 
 
@@ -74,6 +87,19 @@ class RealTools(DoctorTest):
             ("arch-too-low-for-feature", KERNEL % 'asm("cp.async.commit_group;");', ""),
             ("arch-too-low-for-feature", "__global__ void __cluster_dims__(2) k() {}\n", ""),
             ("rdc-missing", EXTERN, ""),
+            ("missing-std-include", "std::mutex guard;\n", ""),
+            ("builtin-redefined", "__device__ double atomicAdd(double*, double) { return 0; }", ""),
+            ("kernel-parameters-too-large", "struct T {int a[9999];}; __global__ void k(T){}", ""),
+            (
+                "extended-lambda-restriction",
+                "void f(int n) { auto g = [&] __device__() { return n; }; }",
+                "--extended-lambda",
+            ),
+            (
+                "deprecated-api-under-werror",
+                "[[deprecated]] int old();\nint f() { return old(); }",
+                "-Werror all-warnings",
+            ),
             (
                 "shared-memory-overflow",
                 KERNEL % "__shared__ volatile float s[20000]; *p = s[threadIdx.x];",
@@ -139,11 +165,48 @@ class Input(DoctorTest):
                 lines = self.report("explain", log, exit_code=1)["findings"][0]["evidence"]["lines"]
                 self.assertEqual(lines, [{"line": 2, "text": f"{ARCH_ERROR.strip()} \ufffd!"}])
 
+    def test_compressed_logs(self) -> None:
+        text = ("step\n" * 200_000 + ARCH_ERROR).encode("utf-16")
+        self.execute(self.require("zstd"), self.write("a", text))
+        self.write("a.gz", gzip.compress(text))
+        self.write("a.xz", lzma.compress(text))
+        for name in ("a.gz", "a.xz", "a.zst"):
+            with self.subTest(name):
+                cause = self.report("explain", name, exit_code=1)["findings"][0]
+                self.assertEqual(cause["evidence"]["lines"][0]["line"], 200_001)
+
+    def test_each_file_of_a_zip_is_a_log(self) -> None:
+        with zipfile.ZipFile(self.folder / "logs.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+            archive.writestr("build/3_Übersetzen.txt", "step\n" + ARCH_ERROR)
+            archive.writestr("plan/1_Run.txt", UNKNOWN_ERROR)
+            archive.writestr("plan/core.gz", gzip.compress(b"text"))
+            archive.writestr("test/1_Run.txt", "100% tests passed\n")
+        report = self.report("explain", "logs.zip", exit_code=1)
+        evidence = report["findings"][0]["evidence"]
+        self.assertEqual(evidence["log"], "build/3_Übersetzen.txt")
+        self.assertEqual(evidence["lines"][0]["line"], 2)
+        self.assertEqual(
+            [gap["what"] for gap in report["not_checked"]],
+            ["logs.zip/plan/1_Run.txt:1", "logs.zip/plan/core.gz"],
+        )
+
+    def test_a_silenced_cause_explains_no_other_error(self) -> None:
+        known = ARCH_ERROR + "make: *** [k.o] Error 1\n"
+        self.doctor("explain", self.write("a.log", known), "--output", "baseline.json")
+        for silencing in ("--ignore=unsupported-gpu-arch", "--baseline=baseline.json"):
+            for more, code in [("", 0), (UNKNOWN_ERROR, 3), ("CUDA error: out of memory\n", 1)]:
+                with self.subTest(silencing + more):
+                    log = self.write("a.log", known + more)
+                    self.report("explain", log, silencing, exit_code=code)
+
     def test_what_cannot_be_read_is_not_clean(self) -> None:
         for path, cause in [
             (self.folder / "absent.log", "No such file"),
             (self.folder, "directory"),
-            (self.write("a.gz", gzip.compress(ARCH_ERROR.encode())), "compressed"),
+            (self.write("cut.gz", gzip.compress(ARCH_ERROR.encode())[:-20]), "cut off"),
+            (self.write("empty.log", ""), "empty"),
+            (self.write("blank.log", "\ufeff\r\n \n"), "empty"),
+            (self.write("empty.gz", gzip.compress(b"")), "empty"),
         ]:
             with self.subTest(cause):
                 result = self.doctor("explain", path)

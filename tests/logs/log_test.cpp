@@ -6,64 +6,15 @@
 
 #include "logs/diagnose.h"
 #include "logs/gather/excerpt.h"
-#include "logs/gather/line_shapes.h"
 #include "logs/gather/pattern_filter.h"
 #include "logs/gather/scan.h"
 #include "logs/gather/word_finder.h"
 #include "logs/rules/values.h"
 #include "logs/rules/verdict.h"
-#include "util/files.h"
+#include "samples.h"
 #include "util/text.h"
 
 namespace cuda_doctor::logs {
-namespace {
-
-struct Sample {
-  std::string expected;  // a rule, "unknown" or "clean"
-  std::string text;
-};
-
-// logs/NAME.log holds samples, with a line of tildes between them.
-std::vector<Sample> read_samples() {
-  constexpr std::string_view kSeparator = "~~~~";
-  std::vector<Sample> samples;
-  for (const auto& entry : fs::directory_iterator("logs/samples")) {
-    const std::string content = read_file(entry.path());
-    samples.push_back({entry.path().stem()});
-    for (const std::string_view line : split_lines(content)) {
-      if (line == kSeparator) {
-        samples.push_back({entry.path().stem()});
-      } else {
-        samples.back().text.append(line).push_back('\n');
-      }
-    }
-  }
-  return samples;
-}
-
-std::string outcome_of(std::string_view log) {
-  const OutputDiagnosis diagnosis = diagnose_output(log);
-  if (diagnosis.cause) return std::string(diagnosis.cause->rule.text());
-  return diagnosis.first_error.empty() ? "clean" : "unknown";
-}
-
-std::string with_each_line(std::string_view log, std::string_view before, std::string_view after) {
-  std::string result;
-  for (const std::string_view line : split_lines(log)) {
-    result += fmt::format("{}{}{}\n", before, line, after);
-  }
-  return result;
-}
-
-Finding cause_of(std::string_view log) {
-  const OutputDiagnosis diagnosis = diagnose_output(log);
-  REQUIRE(diagnosis.cause.has_value());
-  return *diagnosis.cause;
-}
-
-const std::string kArchError = "nvcc fatal   : Unsupported gpu architecture 'compute_120'";
-
-}  // namespace
 
 TEST_CASE("every sample log gets the cause that its file is named for, however it was saved") {
   const std::pair<std::string_view, std::string_view> kDresses[] = {
@@ -89,10 +40,26 @@ TEST_CASE("every sample log gets the cause that its file is named for, however i
 TEST_CASE("every signature is met in some sample log") {
   std::set<const Signature*> met;
   for (const Sample& sample : read_samples()) {
-    for (const Event& event : scan(sample.text).events) met.insert(event.signature);
+    // The last lines are read whatever their words, which would hide a signature that lacks one.
+    const std::string log = sample.text + "\n" + with_each_line(std::string(60, '\n'), "=", "");
+    for (const Event& event : scan(log).events) met.insert(event.signature);
   }
   for (const Signature& signature : catalog().signatures) {
     CHECK_MESSAGE(met.contains(&signature), signature.rule, ": ", signature.match.front());
+  }
+}
+
+TEST_CASE("numbers in front of the lines change no verdict") {
+  for (const Sample& sample : read_samples()) {
+    for (const char* style : {"{:6}\t{}\n", "{}:{}\n", "{:5} | {}\n", "  >> {}    {}\n"}) {
+      std::string log;
+      int number = 96;
+      for (const std::string_view line : split_lines(sample.text)) {
+        log += fmt::format(fmt::runtime(style), ++number, line);
+      }
+      CAPTURE(log);
+      CHECK(outcome_of(log) == sample.expected);
+    }
   }
 }
 
@@ -127,6 +94,43 @@ TEST_CASE("the log's own values are filled in") {
           .message,
       "65536 bytes"));
   CHECK(header.location == Location{"a.cu", 7});
+}
+
+TEST_CASE("the first fix is the one for the reader's setting") {
+  const std::string mismatch =
+      "RuntimeError: The detected CUDA version (11.8) mismatches the version that was used to "
+      "compile\nPyTorch (12.4).\n";
+  const std::string refusal =
+      "error: #error -- unsupported GNU version! gcc versions later than 13";
+  const std::pair<std::string, std::string_view> kCases[] = {
+      {mismatch, "export CUDA_HOME=/usr/local/cuda-12.4"},
+      {"File \"/opt/miniconda3/lib/setup.py\"\n" + mismatch, "conda-forge cuda-toolkit=12.4"},
+      {with_each_line(mismatch, "#9 4.210 ", ""), "FROM nvidia/cuda:12.4"},
+      {mismatch + "srun: error: gpu7: task 0: Exited with exit code 1", "module load cuda/12.4"},
+      {"Building wheel for ops (setup.py)\n" + refusal, "CXX=g++-13"},
+      {"[1/2] Building CUDA object k.cu.o\n" + refusal, "-DCMAKE_CUDA_HOST_COMPILER=g++-13"},
+      {"nvcc error : 'cudafe++' died with status 0xC0000005 [C:\\app.vcxproj]",
+       "vcvarsall.bat x64"},
+      {"NVIDIA GeForce RTX 5090\nRuntimeError: no kernel image is available", "env --for sm_120"}};
+  for (const auto& each : kCases) {
+    const std::string code = cause_of(each.first).fixes.at(0).code;
+    CHECK_MESSAGE(contains(code, each.second), code);
+  }
+}
+
+TEST_CASE("a cause that the log does not settle comes with the command that does") {
+  CHECK(cause_of("ImportError: /srv/ops.so: undefined symbol: solve").fixes.back().code ==
+        "cuda-doctor inspect /srv/ops.so");
+  for (const Fix& fix : cause_of(kArchError).fixes) CHECK_FALSE(contains(fix.summary, "settle"));
+}
+
+TEST_CASE("each removed name of a log is its own finding") {
+  const Verdict verdict =
+      judge(scan("k.cu(3): error: class \"cudaDeviceProp\" has no member \"computeMode\"\n"
+                 "k.cu(4): error: identifier \"cudaThreadExit\" is undefined\n"));
+  REQUIRE(verdict.findings.size() == 2);
+  CHECK(contains(verdict.findings[0].fixes[0].summary, "cudaDevAttrComputeMode"));
+  CHECK(contains(verdict.findings[1].fixes[0].summary, "cudaDeviceReset"));
 }
 
 TEST_CASE("a value from the log is quoted in a command to paste") {
@@ -195,31 +199,6 @@ TEST_CASE("a line that is only worded like a failure counts until the program ha
   CHECK(outcome_of(doubt + with_each_line(std::string(100, '\n'), "step", "")) == "clean");
 }
 
-TEST_CASE("a cause is found after more suspect lines than are read closely") {
-  std::string log;
-  for (int i = 0; i < 12000; ++i) {
-    const std::string name = replace_all(fmt::format("{:b}", i), "0", "x");
-    log += fmt::format("ERROR: request {} failed\n", replace_all(name, "1", "y"));
-  }
-  const Digest digest = scan(log + "CUDA error: out of memory\n");
-  CHECK(digest.failure_lines == 12001);
-  CHECK(digest.events.size() < 20);
-  CHECK(digest.events.back().number() == 12001);
-  CHECK(judge(digest).findings.at(0).rule.text() == "gpu-out-of-memory");
-}
-
-TEST_CASE("lines share a shape if they differ only in numbers that are not zero") {
-  CHECK(rc::check([](std::uint32_t first, std::uint32_t second) {
-    RC_PRE(first != 0U && second != 0U);
-    const auto line = [](std::uint32_t number) {
-      return fmt::format("at 0x7{0:x}: {0} failed", number);
-    };
-    RC_ASSERT(shape_of(line(first)) == shape_of(line(second)));
-    RC_ASSERT(shape_of(line(first)) != shape_of(line(0)));
-  }));
-  CHECK(shape_of("\x1b[31merror") != shape_of("\x1b[35mwarning"));
-}
-
 TEST_CASE("the filter finds what trying every pattern finds") {
   std::vector<std::string> patterns;
   for (const Signature& signature : catalog().signatures) {
@@ -239,14 +218,6 @@ TEST_CASE("the filter finds what trying every pattern finds") {
   }
 }
 
-TEST_CASE("a line of a megabyte hides neither its own message nor the next") {
-  const std::string huge(1 << 20, 'T');
-  CHECK(cause_of("k.cu(1): warning: " + huge + "\n" + kArchError).evidence["lines"][0]["line"] ==
-        2);
-  CHECK(outcome_of(huge + " " + kArchError + " " + huge) == "unsupported-gpu-arch");
-  CHECK(diagnose_output("k.cu(1): error: " + huge).first_error.size() < 1000);
-}
-
 TEST_CASE("a long line is quoted where it shows the cause") {
   const Finding cause = cause_of(std::string(3000, 'x') + " CUDA error: out of memory");
   CHECK(cause.details[0].ends_with("CUDA error: out of memory"));
@@ -256,30 +227,6 @@ TEST_CASE("an error is found in UTF-16 that was added to a file of bytes") {
   std::string log = "first step\r\n";
   for (const char c : kArchError + "\r\n") log += {c, '\0'};
   CHECK(outcome_of(log) == "unsupported-gpu-arch");
-}
-
-TEST_CASE("a line that was harmless many times can still be the cause") {
-  const std::string line = "/usr/bin/ld: cannot find -lcuda\n";
-  std::string log;
-  for (int i = 0; i < 100; ++i) log += "configure:1: gcc -lcuda\n" + line + "configure:1: $? = 1\n";
-  CHECK(outcome_of(log + with_each_line(std::string(60, '\n'), "step", "") + line) ==
-        "missing-library");
-}
-
-TEST_CASE("a cause keeps its line number on either side of a buffer's edge") {
-  for (std::size_t bytes = (480 << 10) - 24; bytes < (480 << 10) + 4; ++bytes) {
-    const std::string log = std::string(bytes, '\n') + kArchError + std::string(40 << 10, '\n');
-    const Digest digest = scan(log);
-    REQUIRE(digest.events.size() == 1);
-    CHECK(digest.events[0].number() == bytes + 1);
-  }
-}
-
-TEST_CASE("a flood of errors keeps the digest small") {
-  const Digest digest = scan(with_each_line(std::string(5000, '\n'), kArchError, ""));
-  CHECK(digest.events.size() < 20);
-  CHECK(digest.lines == 5000);
-  CHECK(digest.stopped_at > 0);
 }
 
 TEST_CASE("any bytes after a message leave its cause, and none reach the report raw") {

@@ -1,6 +1,8 @@
 #include "logs/gather/digest_builder.h"
 
+#include "logs/gather/line_numbers.h"
 #include "logs/gather/plain_text.h"
+#include "util/text.h"
 
 namespace cuda_doctor::logs {
 namespace {
@@ -27,6 +29,11 @@ Ending ending_after(std::int64_t last_failure, Excerpt& end) {
 
 }  // namespace
 
+void DigestBuilder::keep_opening(std::string_view text) {
+  opening_ = text;
+  is_numbered_ = has_line_numbers(text);
+}
+
 bool DigestBuilder::record(const Message& message, Excerpt& excerpt) {
   if (is_repetition(message, excerpt)) return false;
   const std::int64_t number = excerpt.number_of(0);
@@ -45,12 +52,17 @@ void DigestBuilder::count_failure(std::int64_t line) {
   ++digest_.failure_lines;
 }
 
+void DigestBuilder::count_unread(std::int64_t line) {
+  if (digest_.first_unread == 0) digest_.first_unread = line;
+}
+
 Digest DigestBuilder::finish(std::string_view last_text, std::int64_t line_feeds) {
   digest_.lines = line_feeds + (last_text.empty() || last_text.ends_with('\n') ? 0 : 1);
+  digest_.has_text = !trim(plain_text(opening_)).empty() || !trim(plain_text(last_text)).empty();
   const std::size_t last = last_text.find_last_not_of("\r\n");
   if (last != std::string_view::npos && !is_full()) {
-    Excerpt end(last_text, line_around(last_text, last),
-                line_feeds + 1 - count_line_feeds(last_text.substr(last)));
+    Excerpt end = excerpt(last_text, line_around(last_text, last),
+                          line_feeds + 1 - count_line_feeds(last_text.substr(last)));
     digest_.ending = ending_after(digest_.last_failure, end);
   }
   return std::move(digest_);
@@ -69,9 +81,9 @@ bool DigestBuilder::is_repetition(const Message& message, Excerpt& excerpt) cons
 }
 
 void DigestBuilder::keep(const Message& message, Excerpt& excerpt) {
-  const std::int64_t seen =
-      ++seen_[{message.signature, message.strength, message.kind, message.points_back}];
-  if (seen > kEventsOfOneSort) return;
+  const std::int64_t seen = ++seen_[{message.signature, message.strength, message.kind,
+                                     message.points_back, message.instance()}];
+  if (seen > kEventsOfOneSort && detail_ == Detail::first_of_each) return;
   Event event{message, quote_message(message, excerpt)};
   for (auto& [name, value] : event.values) value = harmless(value);
   if (message.signature && seen == 1 && ++surroundings_kept_ <= kMostSurroundings) {
@@ -80,11 +92,11 @@ void DigestBuilder::keep(const Message& message, Excerpt& excerpt) {
   digest_.events.push_back(std::move(event));
 }
 
-std::string DigestBuilder::surroundings(Excerpt& excerpt) const {
-  Excerpt opening(opening_, line_around(opening_, 0), 1);
-  return excerpt.joined(0, 3, '\n') + excerpt.joined(-1, -kSurroundingLines, '\n') +
-         excerpt.joined(4, kSurroundingLines / 4, '\n') +
-         opening.joined(0, kSurroundingLines, '\n');
+std::string DigestBuilder::surroundings(Excerpt& around) const {
+  Excerpt opening = excerpt(opening_, line_around(opening_, 0), 1);
+  return around.joined(0, 3, '\n') + around.joined(-1, -kSurroundingLines, '\n') +
+         around.joined(4, kSurroundingLines / 4, '\n') +
+         opening.joined(0, kSurroundingLines, '\n') + around.at(0)->prefix;
 }
 
 }  // namespace cuda_doctor::logs

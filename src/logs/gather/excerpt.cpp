@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "logs/gather/line_numbers.h"
 #include "logs/gather/plain_text.h"
 #include "util/privacy/private_span.h"
 #include "util/text.h"
@@ -29,9 +30,9 @@ std::string_view last_line_of(std::string_view text) {
 
 }  // namespace
 
-Line read_line(std::string_view raw) {
+Line read_line(std::string_view raw, bool is_numbered) {
   static const RE2& prefix = compiled(catalog().prefix);
-  const std::string text = in_english(plain_text(raw));
+  const std::string text = in_english(plain_text(is_numbered ? without_line_number(raw) : raw));
   re2::StringPiece rest(text);
   RE2::Consume(&rest, prefix);
   const std::string_view message(rest.data(), rest.size());
@@ -61,11 +62,13 @@ std::int64_t count_line_feeds(std::string_view text) {
   return count + std::ranges::count(text, '\n');
 }
 
-Excerpt::Excerpt(std::string_view text, std::string_view line, std::int64_t number)
+Excerpt::Excerpt(std::string_view text, std::string_view line, std::int64_t number,
+                 bool is_numbered)
     : earlier_(text.data(), line.data()),
       later_(line.data() + line.size(), text.data() + text.size()),
       number_(number),
-      line_(read_line(line)) {}
+      is_numbered_(is_numbered),
+      line_(read_line(line, is_numbered)) {}
 
 const Line* Excerpt::at(int offset) {
   if (offset == 0) return &line_;
@@ -78,7 +81,8 @@ const Line* Excerpt::at(int offset) {
     const std::size_t used = std::max<std::size_t>(raw.size(), 1);
     forward ? unread.remove_prefix(used) : unread.remove_suffix(used);
     if (raw.empty()) continue;
-    if (Line line = read_line(raw); !line.text.empty()) lines.push_back(std::move(line));
+    if (Line line = read_line(raw, is_numbered_); !line.text.empty())
+      lines.push_back(std::move(line));
   }
   return lines.size() < distance ? nullptr : &lines[distance - 1];
 }

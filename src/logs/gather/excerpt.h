@@ -23,7 +23,7 @@ struct Line {
   bool space_after = false;
 };
 
-Line read_line(std::string_view raw);
+Line read_line(std::string_view raw, bool is_numbered = false);
 
 std::string_view first_line_of(std::string_view text, std::size_t limit);
 
@@ -35,7 +35,8 @@ std::int64_t count_line_feeds(std::string_view text);
 // One line of a log, and its neighbours as they are asked for.
 class Excerpt {
  public:
-  Excerpt(std::string_view text, std::string_view line, std::int64_t number);
+  // `is_numbered`: the log has numbers in front of its lines.
+  Excerpt(std::string_view text, std::string_view line, std::int64_t number, bool is_numbered);
 
   // The line `offset` lines on, not counting blank ones; null past the text at hand.
   const Line* at(int offset);
@@ -57,6 +58,7 @@ class Excerpt {
  private:
   std::string_view earlier_, later_;  // not yet read
   std::int64_t number_;
+  bool is_numbered_;
   Line line_;
   std::deque<Line> before_, after_;
 };

@@ -11,6 +11,30 @@ namespace cuda_doctor::logs {
 // a number starts with a zero, so `0 errors` is not taken for `3 errors`.
 std::size_t shape_of(std::string_view line);
 
+// A coarser shape: of a line, only its colons, its zeros and the words that some pattern has. Names
+// of files and variables make no difference to it.
+class Outliner {
+ public:
+  struct Outline {
+    std::size_t shape = 0;
+    bool has_new_word = false;  // which no line before it had
+  };
+
+  explicit Outliner(std::string_view patterns);
+
+  Outline outline(std::string_view line);
+
+ private:
+  struct Word {
+    std::uint32_t hash = 0;  // 0: a free slot
+    bool was_seen = false;
+  };
+
+  Word& slot_for(std::uint32_t hash);
+
+  std::vector<Word> words_;
+};
+
 // What lines of recent shapes turned out to be. A long log says the same few things again and
 // again.
 class ShapeMemory {

@@ -1,12 +1,20 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "logs/digest.h"
 
 namespace cuda_doctor::logs {
 
-// Reads a file, or standard input for "-". Throws Error if it cannot be read or is not a log.
-Digest scan_file(const std::string& path);
+struct ScannedLog {
+  std::string member;  // its name in a zip archive; empty for the file itself
+  Digest digest;
+  std::string refusal;  // why a member was not read
+};
+
+// Reads a file, or standard input for "-", compressed or not: one log, or one for each file of a
+// zip archive. Throws Error if it cannot be read or is not a log.
+std::vector<ScannedLog> scan_file(const std::string& path);
 
 }  // namespace cuda_doctor::logs

@@ -74,6 +74,7 @@ class Recogniser {
       for (const Unwrapped& reading : readings_of(excerpt_, span)) try_reading(reading);
     }
     if (!best_.signature && !is_failure(best_.kind)) return std::nullopt;
+    best_.values.emplace("text", passage_.line().text);
     if (is_build_error(best_.kind) && is_probe(passage_)) best_.strength = Strength::aside;
     best_.about_gpu = passage_.says(catalog().marks.about_gpu);
     // Python echoes the statement that failed above its exception.
@@ -163,10 +164,7 @@ bool is_noise(std::string_view text, LineKind kind) {
   return !contains(text, "UserWarning") && candidates_for(text, kind).empty();
 }
 
-std::optional<Message> recognise(Excerpt& excerpt, LineKind kind, bool hurried) {
-  if (hurried && !is_build_error(kind) && candidates_for(excerpt.at(0)->text, kind).empty()) {
-    return is_failure(kind) ? std::optional(Message{{kind}}) : std::nullopt;
-  }
+std::optional<Message> recognise(Excerpt& excerpt, LineKind kind) {
   if (kind < LineKind::notice && is_echoed_source(excerpt)) return std::nullopt;
   return Recogniser(excerpt, kind).take();
 }

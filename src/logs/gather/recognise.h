@@ -21,9 +21,8 @@ struct Message : Meaning {
 // Whether the line is no failure whatever stands around it.
 bool is_noise(std::string_view text, LineKind kind);
 
-// What the excerpt's line says, if that is a failure. In a hurry, its neighbours are read only for
-// a build error or a signature's match.
-std::optional<Message> recognise(Excerpt& excerpt, LineKind kind, bool hurried);
+// What the excerpt's line says, if that is a failure.
+std::optional<Message> recognise(Excerpt& excerpt, LineKind kind);
 
 // The message's lines, with those that complete it, as after `CMake Error at ...:`.
 std::vector<QuotedLine> quote_message(const Message& message, Excerpt& excerpt);

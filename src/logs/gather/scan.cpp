@@ -16,10 +16,22 @@ constexpr std::size_t kBufferBytes = 512 << 10;
 constexpr std::size_t kMarginBytes = 32 << 10;  // of text at hand on either side of a line
 // After `CMake Error at ...:` the message is read whatever its words.
 constexpr int kLinesAfterHeadline = 6;
-// A server's log may report failures on every page, and must not take ten times as long for that.
-// Reading a line's neighbours costs a hundred times as much as recalling its shape.
-constexpr int kCloseLooks = 10000;
-constexpr std::size_t kBytesOfOneLook = 2048;
+// A program that stops may say why in any words, so all of the last lines are read.
+constexpr int kLastLinesRead = 50;
+// A log may report failures on every line, and must not take a hundred times as long for that.
+// Effort is about a microsecond, and each limit on it grows with the log.
+struct EffortLimit {
+  std::int64_t at_start;
+  std::int64_t bytes_that_earn_one;
+
+  std::int64_t after(std::size_t bytes) const {
+    return at_start + static_cast<std::int64_t>(bytes) / bytes_that_earn_one;
+  }
+};
+constexpr EffortLimit kUntilOutlines{20'000, 4000};  // past it, lines of one outline are alike
+constexpr EffortLimit kUntilUnread{120'000, 400};    // past it, only a new word gets a line read
+constexpr std::int64_t kEffortOfALook = 5;
+constexpr std::int64_t kBytesOfOneEffort = 16;
 constexpr int kLooksAtOneShape = 50;
 // Looking for secrets is slow, so later on it is done only around the lines that may be quoted.
 constexpr std::size_t kBytesReadForSecrets = 4 << 20;
@@ -33,8 +45,20 @@ std::size_t drop_zero_bytes(std::span<char> bytes) {
   return std::remove(bytes.begin(), bytes.end(), '\0') - bytes.begin();
 }
 
+std::size_t start_of_last_lines(std::string_view text) {
+  std::size_t start = text.size();
+  for (int lines = 0; lines < kLastLinesRead && start > 0; ++lines) {
+    const std::size_t last = text.find_last_not_of("\r\n", start - 1);
+    if (last == std::string_view::npos || text.size() - last > kMarginBytes) break;
+    start = line_around(text, last).data() - text.data();
+  }
+  return start;
+}
+
 class Scanner {
  public:
+  explicit Scanner(Detail detail) : detail_(detail), builder_(detail) {}
+
   // Looks at the lines in [from, to) of `text`, and returns where to go on: `to` or a little later.
   std::size_t search(std::string_view text, std::size_t from, std::size_t to) {
     if (from == 0) builder_.keep_opening(text.substr(0, kMarginBytes));
@@ -44,8 +68,8 @@ class Scanner {
     while (at < to && !builder_.is_full() && (at = next_line(text, at, to)) < to) {
       const std::string_view line = line_around(text, at);
       line_feeds_ += count_line_feeds(text.substr(counted, at - counted));
-      examine(text, line);
-      counted = std::max(at, end_of_examined(text, line, to));  // with no line feed on the way
+      examine(text, line, at, searched_bytes_ + (at - from));
+      counted = std::max(at, end_of_examined(text, line));  // with no line feed on the way
       at = std::max(at + 1, counted);
     }
     const std::size_t end = std::max(at, to);
@@ -57,61 +81,87 @@ class Scanner {
     return end;
   }
 
-  Digest finish(std::string_view last_text) { return builder_.finish(last_text, line_feeds_); }
+  Digest finish(std::string_view text, std::size_t from) {
+    last_lines_ = start_of_last_lines(text);
+    search(text, from, text.size());
+    return builder_.finish(text, line_feeds_);
+  }
 
  private:
   std::size_t next_line(std::string_view text, std::size_t from, std::size_t to) {
     static const WordFinder words(catalog().words);
-    if (lines_to_follow_ == 0) return words.find(text, from, to);
-    --lines_to_follow_;
+    if (lines_to_follow_ == 0 && from < last_lines_) {
+      return words.find(text, from, std::min(to, last_lines_));
+    }
+    lines_to_follow_ = std::max(lines_to_follow_ - 1, 0);
     return std::min(text.find_first_not_of("\r\n", from), to);
   }
 
-  bool is_hurried() const { return effort_ > kCloseLooks; }
-
   // The pieces of a long line overlap, so that no message is seen only in part.
-  std::size_t end_of_examined(std::string_view text, std::string_view line, std::size_t to) const {
+  static std::size_t end_of_examined(std::string_view text, std::string_view line) {
     const auto start = static_cast<std::size_t>(line.data() - text.data());
-    if (line.size() < kLongestLine) return start + line.size();
-    if (!is_hurried()) return start + kLongestLine * 3 / 4;
-    return start + first_line_of(text.substr(start), to - start).size();
+    return start + (line.size() < kLongestLine ? line.size() : kLongestLine * 3 / 4);
   }
 
-  void examine(std::string_view text, std::string_view line) {
-    ShapeMemory::Entry& shape = shapes_[shape_of(line)];
-    if (shape.outcome == Outcome::failure) builder_.count_failure(line_feeds_ + 1);
-    if (shape.outcome != Outcome::open) return;
-    Excerpt excerpt(text, line, line_feeds_ + 1);
-    const LineKind kind = kind_of(*excerpt.at(0));
-    if ((is_hurried() && is_warning(kind)) || is_noise(excerpt.at(0)->text, kind)) {
-      effort_ += kind == LineKind::notice ? 1 : 0;
-      shape.outcome = Outcome::harmless;
+  void examine(std::string_view text, std::string_view line, std::size_t at, std::size_t passed) {
+    if (detail_ == Detail::every_error || at >= last_lines_) {
+      look_at(text, line);
       return;
     }
-    const auto message = recognise(excerpt, kind, is_hurried());
-    effort_ += 1 + static_cast<std::int64_t>(excerpt.bytes_read() / kBytesOfOneLook);
-    if (message && builder_.record(*message, excerpt) && excerpt.at(0)->text.ends_with(':')) {
-      lines_to_follow_ = kLinesAfterHeadline;
+    const bool is_hurried = effort_ > kUntilOutlines.after(passed);
+    if (is_hurried && !outliner_) outliner_.emplace(catalog().vocabulary);
+    const auto [hash, has_new_word] =
+        is_hurried && outliner_ ? outliner_->outline(line) : Outliner::Outline{shape_of(line)};
+    ShapeMemory::Entry& shape = shapes_[hash];
+    if (shape.outcome == Outcome::failure && !has_new_word) builder_.count_failure(line_feeds_ + 1);
+    if (shape.outcome != Outcome::open && !has_new_word) return;
+    if (effort_ > kUntilUnread.after(passed) && !has_new_word) {
+      builder_.count_unread(line_feeds_ + 1);
+      return;
     }
-    if (message && message->is_error()) return;
-    const bool depends_on_context = message && (message->signature || is_build_error(kind));
-    if (!is_hurried() && (depends_on_context || ++shape.looks < kLooksAtOneShape)) return;
-    const bool fails = message && !message->is_aside();
-    shape.outcome = fails ? Outcome::failure : Outcome::harmless;
+
+    const Look look = look_at(text, line);
+    const int looks_needed = look.is_certain ? 1 : kLooksAtOneShape;
+    if (is_hurried || (!look.depends_on_context && ++shape.looks >= looks_needed)) {
+      shape.outcome = look.outcome;
+    }
   }
 
+  struct Look {
+    Outcome outcome = Outcome::harmless;
+    bool is_certain = false;  // whatever stands around the line
+    bool depends_on_context = false;
+  };
+
+  Look look_at(std::string_view text, std::string_view line) {
+    Excerpt excerpt = builder_.excerpt(text, line, line_feeds_ + 1);
+    const LineKind kind = kind_of(*excerpt.at(0));
+    const bool is_certain = is_noise(excerpt.at(0)->text, kind);
+    const auto message = is_certain ? std::nullopt : recognise(excerpt, kind);
+    effort_ += kEffortOfALook + static_cast<std::int64_t>(excerpt.bytes_read()) / kBytesOfOneEffort;
+    if (!message) return {.is_certain = is_certain};
+    if (builder_.record(*message, excerpt) && excerpt.at(0)->text.ends_with(':')) {
+      lines_to_follow_ = kLinesAfterHeadline;
+    }
+    return {.outcome = message->is_aside() ? Outcome::harmless : Outcome::failure,
+            .depends_on_context = message->signature || is_build_error(kind)};
+  }
+
+  Detail detail_;
   DigestBuilder builder_;
+  std::optional<Outliner> outliner_;
+  std::size_t last_lines_ = SIZE_MAX;  // where they start, once the end is at hand
   ShapeMemory shapes_;
   std::int64_t line_feeds_ = 0;
-  std::int64_t effort_ = 0;  // in close looks
+  std::int64_t effort_ = 0;
   int lines_to_follow_ = 0;
   std::size_t searched_bytes_ = 0;
 };
 
 }  // namespace
 
-Digest scan(const ReadText& read) {
-  Scanner scanner;
+Digest scan(const ReadText& read, Detail detail) {
+  Scanner scanner(detail);
   std::vector<char> buffer(kBufferBytes);
   std::size_t size = 0;
   std::size_t from = 0;
@@ -125,16 +175,17 @@ Digest scan(const ReadText& read) {
     size -= dropped;
     from -= dropped;
   }
-  scanner.search({buffer.data(), size}, from, size);
-  return scanner.finish({buffer.data(), size});
+  return scanner.finish({buffer.data(), size}, from);
 }
 
-Digest scan(std::string_view text) {
-  return scan([&](std::span<char> buffer) {
-    const std::size_t count = text.copy(buffer.data(), buffer.size());
-    text.remove_prefix(count);
-    return count;
-  });
+Digest scan(std::string_view text, Detail detail) {
+  return scan(
+      [&](std::span<char> buffer) {
+        const std::size_t count = text.copy(buffer.data(), buffer.size());
+        text.remove_prefix(count);
+        return count;
+      },
+      detail);
 }
 
 }  // namespace cuda_doctor::logs

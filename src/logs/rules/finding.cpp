@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "logs/rules/values.h"
 #include "util/text.h"
 
@@ -23,21 +25,16 @@ Values presentable(Values values, const Values& from_log, bool for_pasting) {
 }
 
 std::vector<Fix> fixes_of(const Signature& signature, const Values& prose, const Values& code) {
+  const auto is_known = [&](const std::string& name) { return prose.contains(name); };
   std::vector<Fix> fixes;
   for (const FixTemplate& fix : signature.fixes) {
-    if ((!fix.when.empty() && !prose.contains(fix.when)) || prose.contains(fix.unless)) continue;
+    if (!std::ranges::all_of(fix.when, is_known) || std::ranges::any_of(fix.unless, is_known))
+      continue;
     if (const auto summary = fill(fix.summary, prose)) {
       fixes.push_back({*summary, false, fill(fix.code, code).value_or("")});
     }
   }
   return fixes;
-}
-
-std::optional<Location> source_location(const Values& values) {
-  const auto file = values.find("source_file");
-  const auto line = values.find("source_line");
-  if (file == values.end() || line == values.end()) return std::nullopt;
-  return Location{file->second, std::stoi(line->second)};
 }
 
 Json line_as_json(const QuotedLine& line) {
@@ -66,10 +63,20 @@ void quote(const Event& cause, const std::vector<const Event*>& folded, Finding&
 
 }  // namespace
 
+std::optional<Location> place_of(const Event& event) {
+  Values values = event.values;
+  look_up(catalog().tables, "", values);
+  const auto file = values.find("source_file");
+  const auto line = values.find("source_line");
+  if (file == values.end() || line == values.end()) return std::nullopt;
+  return Location{file->second, std::stoi(line->second)};
+}
+
 Values values_of(const Event& event) {
   Values values = event.values;
-  look_up(catalog().tables, event.surroundings, values);
-  look_up(event.signature->tables, event.surroundings, values);
+  const std::string around = event.surroundings.empty() ? values["text"] : event.surroundings;
+  look_up(catalog().tables, around, values);
+  look_up(event.signature->tables, around, values);
   values.erase("text");
   if (const auto symbol = values.find("symbol"); symbol != values.end()) {
     symbol->second = demangle(symbol->second);
@@ -83,17 +90,31 @@ Values values_of(const Event& event) {
   return values;
 }
 
+Fix way_to_settle(const Event& cause) {
+  const Signature& signature = *cause.signature;
+  const std::string command =
+      fill(signature.settle, presentable(values_of(cause), cause.values, true)).value_or("");
+  if (!command.empty()) {
+    return {"The log alone does not settle the cause. Run this where it failed:", false, command};
+  }
+  return {"The log alone does not settle the cause. The rule's page says how to confirm it:", false,
+          fmt::format("cuda-doctor rules {}", signature.rule)};
+}
+
 Finding describe(const Event& cause, const std::vector<const Event*>& folded) {
   const Signature& signature = *cause.signature;
   const Values values = values_of(cause);
-  const Values prose = presentable(values, cause.values, false);
+  Values prose = presentable(values, cause.values, false);
+
   Finding finding{.rule = signature.rule,
                   .subject = fill(signature.subject, prose).value_or(""),
                   .message = fill(signature.message, prose).value_or(cause.lines.front().text),
-                  .location = source_location(prose),
+                  .location = place_of(cause),
                   .fixes = fixes_of(signature, prose, presentable(values, cause.values, true))};
   finding.evidence["confidence"] = cause.strength == Strength::certain ? "certain" : "likely";
   quote(cause, folded, finding);
+  // These are pieces of commands, not facts from the log.
+  std::erase_if(prose, [](const auto& value) { return value.first.starts_with('_'); });
   finding.evidence["values"] = prose;
   return finding;
 }

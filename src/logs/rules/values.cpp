@@ -55,7 +55,7 @@ void look_up(const std::vector<ValueTable>& tables, std::string_view surrounding
     const std::string_view text = source != values.end() ? source->second
                                   : table.from.empty()   ? surroundings
                                                          : "";
-    if (text.empty()) continue;
+    if (text.empty() || values.contains(table.unless)) continue;
     for (const ValueTable::Row& row : table.rows) {
       if (!capture(row.pattern, text, values)) continue;
       add_cells(row.cells, values);

@@ -68,9 +68,10 @@ std::vector<Finding> hint_for(const Digest& digest, std::string_view introductio
 
 std::vector<Finding> findings_for(const Digest& digest, const Event& root) {
   std::vector<const Event*> causes = {&root};
-  std::set<RuleId> rules = {root.signature->rule};
+  const auto fault_of = [](const Event& e) { return std::pair(e.signature->rule, e.instance()); };
+  std::set faults = {fault_of(root)};
   for (const Event& event : digest.events) {
-    if (is_independent(event, root) && rules.insert(event.signature->rule).second) {
+    if (is_independent(event, root) && faults.insert(fault_of(event)).second) {
       causes.push_back(&event);
     }
   }
@@ -78,17 +79,27 @@ std::vector<Finding> findings_for(const Digest& digest, const Event& root) {
   for (const Event* cause : causes) {
     std::vector<const Event*> folded;
     for (const Event& event : digest.events) {
-      const bool has_own_cause = event.signature && rules.contains(event.signature->rule);
-      const bool belongs = has_own_cause ? event.signature->rule == cause->signature->rule
+      const bool has_own_cause = event.signature && faults.contains(fault_of(event));
+      const bool belongs = has_own_cause ? fault_of(event) == fault_of(*cause)
                                          : cause == &root && goes_with_root(event, root);
       if (belongs && &event != cause && !event.is_aside()) folded.push_back(&event);
     }
     findings.push_back(describe(*cause, folded));
+    if (cause->strength != Strength::certain)
+      findings.back().fixes.push_back(way_to_settle(*cause));
   }
   return findings;
 }
 
 }  // namespace
+
+void drop_explained(const std::vector<Finding>& causes, Digest& digest) {
+  if (causes.empty()) return;
+  std::erase_if(digest.events, [&](const Event& event) {
+    if (!event.signature) return event.kind == LineKind::wrapper || event.kind == LineKind::suspect;
+    return std::ranges::count(causes, event.signature->rule, &Finding::rule) > 0;
+  });
+}
 
 Verdict judge(const Digest& digest) {
   constexpr std::string_view kCarriedOn = "The log goes on with no failure after this";

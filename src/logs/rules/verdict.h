@@ -18,4 +18,7 @@ struct Verdict {
 
 Verdict judge(const Digest& digest);
 
+// Leaves the errors that may have another cause than these.
+void drop_explained(const std::vector<Finding>& causes, Digest& digest);
+
 }  // namespace cuda_doctor::logs

@@ -64,7 +64,7 @@ std::vector<Fix> fixes_for_failed_build(const TargetFacts& target) {
   if (target.refusal.cause) fixes = target.refusal.cause->fixes;
   if (!fixes.empty()) return fixes;
   if (target.compiler.path.empty()) return {{"Install g++, or name a compiler with -ccbin"}};
-  if (!lists_arch(target)) return {{"Use a toolkit that has this architecture, or drop it"}};
+  if (!lists_arch(target)) return {{"Build for this architecture with a toolkit that has it"}};
   return {{"Mend what the compiler's first error names, or install the toolkit again"}};
 }
 

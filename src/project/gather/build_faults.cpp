@@ -4,54 +4,14 @@
 
 #include <algorithm>
 
-#include "logs/diagnose.h"
+#include "exec/jobs.h"
+#include "project/gather/breaks.h"
 #include "util/text.h"
 
 namespace cuda_doctor {
 namespace {
 
-constexpr std::string_view kNoOperatorsAtAll =
-    "-D__CUDA_NO_HALF_OPERATORS__ -D__CUDA_NO_HALF2_OPERATORS__ "
-    "-D__CUDA_NO_BFLOAT16_OPERATORS__ -D__CUDA_NO_BFLOAT162_OPERATORS__";
-
-// For each rule, sets of flags to try in turn until the file compiles.
-std::vector<std::string_view> candidate_flags(RuleId rule) {
-  static const std::map<RuleId, std::vector<std::string_view>> kCandidates = {
-      {Rule::kHalfOperatorAmbiguity,
-       {"-DCUDA_NO_HALF_OPERATORS", "-D__CUDA_NO_HALF_OPERATORS__",
-        "-D__CUDA_NO_BFLOAT16_OPERATORS__", "-D__CUDA_NO_HALF2_OPERATORS__",
-        "-D__CUDA_NO_HALF_OPERATORS__ -D__CUDA_NO_HALF2_OPERATORS__", kNoOperatorsAtAll}},
-      {Rule::kHalfOperatorMissing,
-       {"-U__CUDA_NO_HALF_OPERATORS__", "-U__CUDA_NO_HALF_CONVERSIONS__",
-        "-U__CUDA_NO_HALF_OPERATORS__ -U__CUDA_NO_HALF_CONVERSIONS__ -U__CUDA_NO_HALF2_OPERATORS__ "
-        "-U__CUDA_NO_BFLOAT16_CONVERSIONS__ -U__CUDA_NO_BFLOAT16_OPERATORS__"}},
-      {Rule::kNvccFeatureFlagMissing,
-       {"--extended-lambda", "--expt-relaxed-constexpr",
-        "--extended-lambda --expt-relaxed-constexpr"}},
-      {Rule::kCxxStandardTooOld, {"-std=c++17", "-std=c++20"}},
-      {Rule::kRdcMissing, {"-rdc=true"}},
-  };
-  const auto found = kCandidates.find(rule);
-  return found == kCandidates.end() ? std::vector<std::string_view>() : found->second;
-}
-
-void try_candidate_flags(const ProjectUnit& unit, ProjectScanner& scanner, Finding& finding) {
-  for (const std::string_view candidate : candidate_flags(finding.rule)) {
-    const std::string flags(candidate);
-    const UnitScan& scan =
-        scanner.rescan(unit, arguments_with(unit, split(flags, ' ')), ScanDepth::compiles);
-    if (scan.outcome == UnitScan::Outcome::fault) return;
-    const bool works = scan.outcome == UnitScan::Outcome::compiled;
-    finding.evidence["tried"].push_back({{"flags", split(flags, ' ')}, {"compiled", works}});
-    finding.details.push_back(
-        fmt::format("tried {}: {}", flags, works ? "compiles" : "still fails"));
-    if (!works) continue;
-    std::erase_if(finding.fixes, [&](const Fix& fix) { return fix.code == flags; });
-    finding.fixes.insert(finding.fixes.begin(),
-                         {fmt::format("Compile with {}.", flags), true, flags});
-    return;
-  }
-}
+constexpr std::size_t kPlacesShown = 10;
 
 bool is_cuda_given_to_host(const DatabaseEntry& entry) {
   return entry.compiler == Compiler::host && entry.language == Language::cuda &&
@@ -69,6 +29,80 @@ Finding cuda_given_to_host_finding(const DatabaseEntry& entry) {
   finding.fixes = {{"Compile it with nvcc. In CMake, enable the CUDA language.", false,
                     "enable_language(CUDA)"}};
   return finding;
+}
+
+// One finding for each fault, with its places in every file.
+class BreakList {
+ public:
+  void add(Break found, const ProjectUnit& unit) {
+    const std::string file = display_path(unit.command.file);
+    const auto shown = [&](const Location& place) {
+      return Location{display_path(normal_path(fs::path(unit.command.directory) / place.file)),
+                      place.line};
+    };
+    Finding& finding = found.finding;
+    const auto [entry, is_new] =
+        positions_.try_emplace({finding.rule, finding.subject}, breaks_.size());
+    if (is_new) {
+      finding.location = finding.location ? shown(*finding.location) : Location{file};
+      finding.evidence["command"] = {{"directory", unit.command.directory},
+                                     {"arguments", unit.command.arguments}};
+      breaks_.push_back({std::move(finding)});
+    }
+    Break& known = breaks_[entry->second];
+    known.finding.evidence["files"].push_back(file);
+    for (const Location& place : found.places) known.places.insert(shown(place));
+  }
+
+  void report(Findings& findings) {
+    for (auto& [finding, places] : breaks_) {
+      std::vector<std::string> others;
+      for (const Location& place : places) {
+        finding.evidence["places"].push_back(place);
+        if (place != finding.location)
+          others.push_back(fmt::format("{}:{}", place.file, place.line));
+      }
+      if (!others.empty()) finding.details.push_back("also at " + list_some(others, kPlacesShown));
+      findings.add(std::move(finding));
+    }
+  }
+
+ private:
+  std::vector<Break> breaks_;
+  std::map<std::pair<RuleId, std::string>, std::size_t> positions_;
+};
+
+struct Examined {
+  std::string fault;  // why nothing is known
+  Breaks breaks;
+};
+
+// A host file has so far only been preprocessed, unless it may define a type that crosses.
+Examined examine_unit(const ProjectUnit& unit, bool must_compile, const CheckContext& context) {
+  ProjectScanner scanner(context);
+  const UnitScan& scan =
+      must_compile && unit.compiled() ? scanner.rescan(unit, unit.command.arguments) : unit.scan;
+  if (scan.outcome == UnitScan::Outcome::fault) return {.fault = scan.why};
+  if (scan.outcome == UnitScan::Outcome::compiled) return {};
+  return {.breaks = find_breaks(unit, scan.output, context)};
+}
+
+std::vector<std::string> reasons_for_gaps(const Examined& examined) {
+  const Breaks& breaks = examined.breaks;
+  const auto quoted = [](const std::string& error) { return abbreviate(trim(error), 400); };
+  std::vector<std::string> reasons;
+  if (!examined.fault.empty()) reasons.push_back(examined.fault);
+  if (!breaks.awaited_header.empty()) {
+    reasons.push_back(fmt::format(
+        "it includes {}, which does not exist; if the build generates it, check after that step",
+        breaks.awaited_header));
+  }
+  if (!breaks.first_error.empty())
+    reasons.push_back("it does not compile: " + quoted(breaks.first_error));
+  if (!breaks.known.empty() && !breaks.later_error.empty()) {
+    reasons.push_back("no rule knows a further error: " + quoted(breaks.later_error));
+  }
+  return reasons;
 }
 
 }  // namespace
@@ -94,42 +128,22 @@ std::vector<DatabaseEntry> checkable_entries(const std::vector<DatabaseEntry>& e
   return checkable;
 }
 
-void report_build_faults(const Project& project, ProjectScanner& scanner, Findings& findings) {
-  std::vector<Finding> causes;
-  std::map<std::pair<RuleId, std::string>, std::size_t> reported;
-  for (const ProjectUnit& unit : project) {
-    const std::string file = display_path(unit.command.file);
-    if (unit.scan.outcome == UnitScan::Outcome::fault) findings.add_gap({file, unit.scan.why});
-    if (unit.scan.outcome != UnitScan::Outcome::rejected) continue;
-
-    OutputDiagnosis diagnosis = diagnose_output(unit.scan.output);
-    if (diagnosis.header_may_be_generated) {
-      findings.add_gap(
-          {file, fmt::format("it includes {}, which does not exist; if the build generates it, "
-                             "check after that step",
-                             diagnosis.cause->subject)});
-      continue;
+void report_build_faults(const Project& project, const std::set<std::string>& host_files,
+                         const CheckContext& context, Findings& findings) {
+  std::vector<Examined> examined(project.size());
+  run_jobs(project.size(), context.jobs, "errors", [&](std::size_t index) {
+    const ProjectUnit& unit = project[index];
+    examined[index] = examine_unit(unit, host_files.contains(unit.command.file), context);
+  });
+  BreakList breaks;
+  for (std::size_t index = 0; index < project.size(); ++index) {
+    const ProjectUnit& unit = project[index];
+    for (const std::string& why : reasons_for_gaps(examined[index])) {
+      findings.add_gap({display_path(unit.command.file), why});
     }
-    const std::string& error =
-        diagnosis.first_error.empty() ? unit.scan.output : diagnosis.first_error;
-    findings.add_gap({file, "it does not compile: " + abbreviate(trim(error), 400)});
-    if (!diagnosis.cause) continue;
-
-    Finding& cause = *diagnosis.cause;
-    const auto [known, is_new] = reported.try_emplace({cause.rule, cause.subject}, causes.size());
-    if (is_new) {
-      cause.location = {cause.location
-                            ? display_path(fs::path(unit.command.directory) / cause.location->file)
-                            : file,
-                        cause.location ? cause.location->line : 0};
-      cause.evidence["command"] = {{"directory", unit.command.directory},
-                                   {"arguments", unit.command.arguments}};
-      try_candidate_flags(unit, scanner, cause);
-      causes.push_back(std::move(cause));
-    }
-    causes[known->second].evidence["files"].push_back(file);
+    for (Break& found : examined[index].breaks.known) breaks.add(std::move(found), unit);
   }
-  for (Finding& cause : causes) findings.add(std::move(cause));
+  breaks.report(findings);
 }
 
 }  // namespace cuda_doctor
