@@ -1,5 +1,6 @@
 include_guard(GLOBAL)
 cmake_policy(VERSION 3.22)
+include(${CMAKE_CURRENT_LIST_DIR}/CudaDoctorGraph.cmake)
 
 # cuda_doctor_check(<target> [PROBES] [ALLOW_INCOMPLETE] [FAIL_ON <severity>] [ARGS <option>...])
 #
@@ -7,21 +8,12 @@ cmake_policy(VERSION 3.22)
 # its own compile. A failing finding stops the build, and so does what could not be checked, unless
 # ALLOW_INCOMPLETE is given. PROBES also runs the toolchain's probes. STRICT names the default.
 function(cuda_doctor_check target)
-  cmake_parse_arguments(PARSE_ARGV 1 ARG "PROBES;STRICT;ALLOW_INCOMPLETE" "FAIL_ON" "ARGS")
   if(NOT TARGET "${target}")
     message(FATAL_ERROR "cuda_doctor_check: there is no target \"${target}\"")
-  elseif(ARG_UNPARSED_ARGUMENTS)
-    message(FATAL_ERROR "cuda_doctor_check: unknown arguments: ${ARG_UNPARSED_ARGUMENTS}")
-  elseif(ARG_STRICT AND ARG_ALLOW_INCOMPLETE)
-    message(FATAL_ERROR "cuda_doctor_check: give STRICT or ALLOW_INCOMPLETE, not both")
-  elseif(NOT CMAKE_GENERATOR MATCHES "Ninja|Makefiles")
-    message(FATAL_ERROR "cuda_doctor_check needs a Ninja or Makefile generator")
   endif()
+  cmake_parse_arguments(PARSE_ARGV 1 ARG "PROBES;STRICT;ALLOW_INCOMPLETE" "FAIL_ON" "ARGS")
+  _cuda_doctor_options(cuda_doctor_check options)
   _cuda_doctor_real_name(${target} target)
-  set(options ${ARG_ARGS})
-  if(DEFINED ARG_FAIL_ON)
-    list(PREPEND options --fail-on ${ARG_FAIL_ON})
-  endif()
   set_target_properties(${target} PROPERTIES
                         CUDA_DOCTOR_OPTIONS "${options}" CUDA_DOCTOR_PROBES ${ARG_PROBES}
                         CUDA_DOCTOR_ALLOW_INCOMPLETE ${ARG_ALLOW_INCOMPLETE})
@@ -29,123 +21,48 @@ function(cuda_doctor_check target)
   cmake_language(EVAL CODE "cmake_language(DEFER CALL _cuda_doctor_add_step [[${target}]])")
 endfunction()
 
-function(_cuda_doctor_real_name name result)
-  get_property(aliased TARGET ${name} PROPERTY ALIASED_TARGET)
-  if(aliased)
-    set(name ${aliased})
+# cuda_doctor_check_project([PROBES] [ALLOW_INCOMPLETE] [FAIL_ON <severity>] [ARGS <option>...])
+#
+# The same in one run for every target that the current project builds by default, wherever it is
+# defined. It comes after them, when all that they generate is there.
+function(cuda_doctor_check_project)
+  cmake_parse_arguments(PARSE_ARGV 0 ARG "PROBES;STRICT;ALLOW_INCOMPLETE" "FAIL_ON" "ARGS")
+  _cuda_doctor_options(cuda_doctor_check_project options)
+  set(name ${PROJECT_NAME}-project)
+  if(TARGET ${name}-cuda-doctor)
+    return()
   endif()
-  set(${result} ${name} PARENT_SCOPE)
+  _cuda_doctor_add_target(${name} "cuda_doctor_check_project()" "${options}" ${ARG_PROBES}
+                          ${ARG_ALLOW_INCOMPLETE} "${PROJECT_SOURCE_DIR}" "" ALL)
+  cmake_language(EVAL CODE "cmake_language(DEFER DIRECTORY [==[${CMAKE_SOURCE_DIR}]==]
+                            CALL _cuda_doctor_cover [[${name}]] [==[${PROJECT_SOURCE_DIR}]==])")
 endfunction()
 
-# The target's sources that a custom command writes, also those inside a generator expression.
-function(_cuda_doctor_generated_sources target result)
-  get_property(sources TARGET ${target} PROPERTY SOURCES)
-  get_property(source_folder TARGET ${target} PROPERTY SOURCE_DIR)
-  get_property(binary_folder TARGET ${target} PROPERTY BINARY_DIR)
-  string(REGEX REPLACE "\\$<[A-Z_]*:?|>:|[>,]" ";" pieces "${sources}")
-  set(generated "")
-  foreach(source IN LISTS sources pieces)
-    if(source MATCHES "\\$<|>" OR NOT source MATCHES "\\.[^/]*$")
-      continue()
-    endif()
-    # Asking settles which folder a relative name means, so they are tried in CMake's own order.
-    set(folders "${source_folder}" "${binary_folder}")
-    if(NOT EXISTS "${source_folder}/${source}")
-      list(REVERSE folders)
-    endif()
-    foreach(folder IN LISTS folders)
-      cmake_path(ABSOLUTE_PATH source BASE_DIRECTORY "${folder}" NORMALIZE OUTPUT_VARIABLE path)
-      get_source_file_property(is_generated "${path}" TARGET_DIRECTORY ${target} GENERATED)
-      if(is_generated)
-        list(APPEND generated "${path}")
-        break()
-      endif()
-    endforeach()
-  endforeach()
-  list(REMOVE_DUPLICATES generated)
-  set(${result} "${generated}" PARENT_SCOPE)
-endfunction()
-
-# A generator expression for the names of what `target` links or takes objects from. file(GENERATE)
-# refuses the expressions that belong to a link line, so they give way to their content.
-function(_cuda_doctor_link_expression target result)
-  get_property(text TARGET ${target} PROPERTY SOURCES)
-  if(NOT text MATCHES "\\$<TARGET_(OBJECTS|PROPERTY):")
-    set(text "")
+# The options of `check`, from the ARG_ variables of `caller`.
+function(_cuda_doctor_options caller result)
+  if(ARG_UNPARSED_ARGUMENTS)
+    message(FATAL_ERROR "${caller}: unknown arguments: ${ARG_UNPARSED_ARGUMENTS}")
+  elseif(ARG_STRICT AND ARG_ALLOW_INCOMPLETE)
+    message(FATAL_ERROR "${caller}: give STRICT or ALLOW_INCOMPLETE, not both")
+  elseif(NOT CMAKE_GENERATOR MATCHES "Ninja|Makefiles")
+    message(FATAL_ERROR "${caller} needs a Ninja or Makefile generator")
   endif()
-  foreach(property LINK_LIBRARIES INTERFACE_LINK_LIBRARIES INTERFACE_LINK_LIBRARIES_DIRECT
-                   INTERFACE_SOURCES)
-    get_property(value TARGET ${target} PROPERTY ${property})
-    string(APPEND text ";${value}")
-  endforeach()
-  string(REGEX REPLACE "\\$<(LINK_ONLY|TARGET_OBJECTS|TARGET_FILE|TARGET_LINKER_FILE):" "$<1:"
-         text "${text}")
-  string(REGEX REPLACE "\\$<LINK_(LIBRARY|GROUP):[^,]*," "$<1:" text "${text}")
-  string(REGEX REPLACE "\\$<LINK_(LANGUAGE|LANG_AND_ID):[^<>]*>" "1" text "${text}")
-  string(REPLACE "$<COMPILE_ONLY:" "$<0:" text "${text}")
-  # An imported target may be known only in the target's own folder, and not where this runs.
-  get_property(folder TARGET ${target} PROPERTY SOURCE_DIR)
-  while(folder AND text MATCHES "\\$<TARGET_EXISTS:")
-    get_property(imported DIRECTORY "${folder}" PROPERTY IMPORTED_TARGETS)
-    foreach(name IN LISTS imported)
-      string(REPLACE "$<TARGET_EXISTS:${name}>" "1" text "${text}")
-    endforeach()
-    get_property(folder DIRECTORY "${folder}" PROPERTY PARENT_DIRECTORY)
-  endwhile()
-  string(REGEX MATCHALL "\\$<TARGET_(PROPERTY:[^<>,]+,[^<>]*|[A-Z_]*FILE[A-Z_]*:[^<>]+)>" queries
-         "${text}")
-  foreach(query IN LISTS queries)
-    string(REGEX MATCH ":([^,>]+)" name "${query}")
-    if(NOT TARGET "${CMAKE_MATCH_1}")
-      string(REPLACE "${query}" "1" text "${text}")
-    endif()
-  endforeach()
-  set(${result} "${text}" PARENT_SCOPE)
-endfunction()
-
-# `target` and every name that it may link in some configuration, directly or not.
-function(_cuda_doctor_linkable target result)
-  set(pending ${target})
-  set(found "")
-  while(NOT pending STREQUAL "")
-    list(POP_FRONT pending name)
-    if(TARGET "${name}" AND NOT name IN_LIST found)
-      list(APPEND found ${name})
-      _cuda_doctor_real_name(${name} real)
-      _cuda_doctor_link_expression(${real} text)
-      string(REGEX MATCHALL "[A-Za-z0-9_.+/-]+(::[A-Za-z0-9_.+-]+)*" names "${text}")
-      list(APPEND pending ${real} ${names})
-    endif()
-  endwhile()
-  set(${result} ${found} PARENT_SCOPE)
-endfunction()
-
-# What must be built before the step, so that the sources of `linked` and their headers exist.
-function(_cuda_doctor_prerequisites target linked result)
-  get_property(found TARGET ${linked} PROPERTY MANUALLY_ADDED_DEPENDENCIES)
-  list(FILTER found EXCLUDE REGEX "-cuda-doctor$")
-  get_property(imported TARGET ${linked} PROPERTY IMPORTED)
-  if(NOT imported AND NOT linked STREQUAL target)
-    _cuda_doctor_generated_sources(${linked} generated)
-    if(generated)
-      list(APPEND found ${linked})
-    endif()
+  set(options ${ARG_ARGS})
+  if(DEFINED ARG_FAIL_ON)
+    list(PREPEND options --fail-on ${ARG_FAIL_ON})
   endif()
-  set(prerequisites "")
-  foreach(name IN LISTS found)
-    # Static libraries may link one another, but a step cannot wait for what waits for it.
-    _cuda_doctor_linkable(${name} its_links)
-    if(NOT target IN_LIST its_links)
-      list(APPEND prerequisites ${name})
-    endif()
-  endforeach()
-  set(${result} ${prerequisites} PARENT_SCOPE)
+  set(${result} "${options}" PARENT_SCOPE)
 endfunction()
 
-# Tells CudaDoctorRun.cmake, for each configuration, who links what and which objects each has.
-function(_cuda_doctor_describe_links target folder)
-  _cuda_doctor_linkable(${target} names)
-  set(script "")
+function(_cuda_doctor_folder name result)
+  set(${result} "${CMAKE_BINARY_DIR}/CMakeFiles/cuda-doctor/${name}/for$<CONFIG>" PARENT_SCOPE)
+endfunction()
+
+# Tells CudaDoctorRun.cmake, for each configuration, where the step `step` starts, who links what and
+# which objects each has.
+function(_cuda_doctor_describe_links step roots)
+  _cuda_doctor_linkable("${roots}" names)
+  set(script "set(pending [[${roots}]])\n")
   foreach(name IN LISTS names)
     _cuda_doctor_real_name(${name} real)
     if(NOT real STREQUAL name)
@@ -156,18 +73,66 @@ function(_cuda_doctor_describe_links target folder)
     set_property(TARGET ${name} PROPERTY CUDA_DOCTOR_LINKS "${links}")
     set(links "$<TARGET_GENEX_EVAL:${name},$<TARGET_PROPERTY:${name},CUDA_DOCTOR_LINKS>>")
     string(APPEND script "set([[links_of_${name}]] [==[${links}]==])\n")
-    get_property(type TARGET ${name} PROPERTY TYPE)
-    get_property(imported TARGET ${name} PROPERTY IMPORTED)
-    if(NOT imported AND type MATCHES "^(EXECUTABLE|(STATIC|SHARED|MODULE|OBJECT)_LIBRARY)$")
+    _cuda_doctor_compiles(${name} compiles)
+    if(compiles)
       set_property(TARGET ${name} PROPERTY EXPORT_COMPILE_COMMANDS ON)
       string(APPEND script "set([[objects_of_${name}]] [==[$<TARGET_OBJECTS:${name}>]==])\n")
     endif()
-    _cuda_doctor_prerequisites(${target} ${name} prerequisites)
+  endforeach()
+  _cuda_doctor_folder(${step} folder)
+  file(GENERATE OUTPUT "${folder}/links.cmake" CONTENT "${script}" TARGET ${step}-cuda-doctor)
+endfunction()
+
+function(_cuda_doctor_connect target)
+  _cuda_doctor_describe_links(${target} ${target})
+  _cuda_doctor_linkable(${target} names)
+  foreach(name IN LISTS names)
+    _cuda_doctor_real_name(${name} real)
+    _cuda_doctor_prerequisites(${target} ${real} prerequisites)
     if(prerequisites)
       add_dependencies(${target}-cuda-doctor ${prerequisites})
     endif()
   endforeach()
-  file(GENERATE OUTPUT "${folder}/links.cmake" CONTENT "${script}" TARGET ${target})
+endfunction()
+
+# Makes the step `name` wait for, and check, what a plain build of `folder` compiles.
+function(_cuda_doctor_cover name folder)
+  set(roots "")
+  set(folders "${folder}")
+  while(NOT folders STREQUAL "")
+    list(POP_FRONT folders folder)
+    get_property(targets DIRECTORY "${folder}" PROPERTY BUILDSYSTEM_TARGETS)
+    foreach(target IN LISTS targets)
+      _cuda_doctor_compiles(${target} compiles)
+      get_property(excluded TARGET ${target} PROPERTY EXCLUDE_FROM_ALL)
+      if(compiles AND NOT excluded)
+        list(APPEND roots ${target})
+        add_dependencies(${name}-cuda-doctor ${target})
+      endif()
+    endforeach()
+    get_property(children DIRECTORY "${folder}" PROPERTY SUBDIRECTORIES)
+    foreach(child IN LISTS children)
+      get_property(excluded DIRECTORY "${child}" PROPERTY EXCLUDE_FROM_ALL)
+      if(NOT excluded)
+        list(APPEND folders "${child}")
+      endif()
+    endforeach()
+  endwhile()
+  _cuda_doctor_describe_links(${name} "${roots}")
+endfunction()
+
+# It runs in every build: only the tool's cache knows each header that the answer depends on.
+function(_cuda_doctor_add_target name call options probes allow_incomplete source_folder generated)
+  _cuda_doctor_folder(${name} folder)
+  add_custom_target(${name}-cuda-doctor ${ARGN}
+    COMMAND ${CMAKE_COMMAND} -DDOCTOR=$<TARGET_FILE:CudaDoctor::cuda-doctor> -DNAME=${name}
+            -DCALL=${call} -DBUILD=${CMAKE_BINARY_DIR} -DFOLDER=${folder} "-DOPTIONS=${options}"
+            -DPROBES=${probes} -DALLOW_INCOMPLETE=${allow_incomplete}
+            -P ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/CudaDoctorRun.cmake
+    DEPENDS ${generated}
+    WORKING_DIRECTORY ${source_folder}
+    COMMENT "Checking ${name} with cuda-doctor" VERBATIM)
+  add_dependencies(${name}-cuda-doctor CudaDoctor::cuda-doctor)
 endfunction()
 
 function(_cuda_doctor_add_step target)
@@ -183,19 +148,10 @@ function(_cuda_doctor_add_step target)
   if(source_folder STREQUAL CMAKE_CURRENT_SOURCE_DIR OR CMAKE_GENERATOR MATCHES "Ninja")
     _cuda_doctor_generated_sources(${target} generated)
   endif()
-  set(folder "${CMAKE_BINARY_DIR}/CMakeFiles/cuda-doctor/${target}/for$<CONFIG>")
-  # It runs in every build: only the tool's cache knows each header that the answer depends on.
-  add_custom_target(${target}-cuda-doctor
-    COMMAND ${CMAKE_COMMAND} -DDOCTOR=$<TARGET_FILE:CudaDoctor::cuda-doctor> -DNAME=${target}
-            -DBUILD=${CMAKE_BINARY_DIR} -DFOLDER=${folder} "-DOPTIONS=${options}"
-            -DPROBES=${probes} -DALLOW_INCOMPLETE=${allow_incomplete}
-            -P ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/CudaDoctorRun.cmake
-    DEPENDS ${generated}
-    WORKING_DIRECTORY ${source_folder}
-    COMMENT "Checking ${target} with cuda-doctor" VERBATIM)
-  add_dependencies(${target}-cuda-doctor CudaDoctor::cuda-doctor)
+  _cuda_doctor_add_target(${target} "cuda_doctor_check(${target})" "${options}" ${probes}
+                          ${allow_incomplete} "${source_folder}" "${generated}")
   add_dependencies(${target} ${target}-cuda-doctor)
   # A library may be defined in a folder that comes later.
   cmake_language(EVAL CODE "cmake_language(DEFER DIRECTORY [==[${CMAKE_SOURCE_DIR}]==]
-                            CALL _cuda_doctor_describe_links [[${target}]] [==[${folder}]==])")
+                            CALL _cuda_doctor_connect [[${target}]])")
 endfunction()

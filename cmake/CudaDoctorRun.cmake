@@ -1,5 +1,5 @@
-# Script behind cuda_doctor_check(): runs DOCTOR on what BUILD compiles for NAME and for the targets
-# that it links. FOLDER has links.cmake, and gets a compile database with just those commands.
+# Script behind cuda_doctor_check(): runs DOCTOR on what BUILD compiles for the `pending` targets of
+# FOLDER/links.cmake and for those that they link. FOLDER gets a database with just those commands.
 cmake_minimum_required(VERSION 3.22)
 include("${FOLDER}/links.cmake")
 
@@ -14,12 +14,11 @@ endfunction()
 function(could_not_check why)
   if(NOT ALLOW_INCOMPLETE)
     message(FATAL_ERROR "cuda-doctor stopped the build of ${NAME}: ${why}. To build anyway, add "
-                        "ALLOW_INCOMPLETE to cuda_doctor_check(${NAME}).")
+                        "ALLOW_INCOMPLETE to ${CALL}.")
   endif()
   message("cuda-doctor: ${why}; the build of ${NAME} goes on")
 endfunction()
 
-set(pending ${NAME})
 set(visited "")
 set(objects "")
 while(NOT pending STREQUAL "")

@@ -28,6 +28,6 @@ write_basic_package_version_file(CudaDoctorConfigVersion.cmake
                                  COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)
 install(EXPORT CudaDoctor NAMESPACE CudaDoctor:: FILE CudaDoctorTargets.cmake
         DESTINATION ${package_folder})
-install(FILES cmake/CudaDoctorConfig.cmake cmake/CudaDoctorCheck.cmake cmake/CudaDoctorRun.cmake
-              ${PROJECT_BINARY_DIR}/CudaDoctorConfigVersion.cmake
+install(FILES cmake/CudaDoctorConfig.cmake cmake/CudaDoctorCheck.cmake cmake/CudaDoctorGraph.cmake
+              cmake/CudaDoctorRun.cmake ${PROJECT_BINARY_DIR}/CudaDoctorConfigVersion.cmake
         DESTINATION ${package_folder})

@@ -95,3 +95,30 @@ class Step(DoctorTest):
     def test_with_ninja_and_several_configurations(self) -> None:
         self.require("ninja")
         self.assert_steps("Ninja Multi-Config", ("through_two", False, ACROSS))
+
+    def test_one_line_covers_the_project(self) -> None:
+        self.require("nvcc")
+        for name in ("params.h", "k.cu", "main.cpp", "late.cu"):
+            self.write(name, SOURCES[name])
+        self.write("lib/CMakeLists.txt", "add_library(wide ../k.cu)\n")
+        self.write(
+            "CMakeLists.txt",
+            """
+            cmake_minimum_required(VERSION 3.22)
+            project(user CXX CUDA)
+            find_package(CudaDoctor REQUIRED)
+            cuda_doctor_check_project()
+            add_subdirectory(lib)
+            add_library(left_out EXCLUDE_FROM_ALL late.cu)
+            add_executable(app main.cpp)
+            target_link_libraries(app wide)
+            target_compile_definitions(app PRIVATE WIDE)
+            """,
+        )
+        self.execute("cmake", "--install", Path(DOCTOR).parent, "--prefix", self.scratch)
+        result = self.execute("cmake", "-B", "build", f"-DCMAKE_PREFIX_PATH={self.scratch}")
+        self.assertEqual(result.returncode, 0, result.stderr)
+        result = self.execute("cmake", "--build", "build")
+        self.assertNotEqual(result.returncode, 0)
+        self.assertIn(ACROSS, result.stdout)
+        self.assertIn("Checked 2 files", result.stdout)
