@@ -44,13 +44,19 @@ def write_database(folder: Path, entries: list[Entry]) -> None:
     time.sleep(0.05)  # a result is not cached if its input is as young as the run
 
 
-def build_seconds(entry: Entry, output: Path) -> float:
+def writing_to(entry: Entry, output: Path) -> list[str]:
+    """The entry's command, with nothing written into its project."""
     arguments = list(entry.arguments)
     for flag, path in (("-o", output), ("-MF", output.with_suffix(".d"))):
         if flag in arguments:
             arguments[arguments.index(flag) + 1] = str(path)
     if "-o" not in arguments:
         arguments += ["-o", str(output)]
+    return arguments
+
+
+def build_seconds(entry: Entry, output: Path) -> float:
+    arguments = writing_to(entry, output)
     return measure(
         arguments, directory=Path(entry.directory), environment={"CCACHE_DISABLE": "1"}
     ).cpu

@@ -11,6 +11,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+import bench_build
 import bench_explain
 import bench_inspect
 import bench_probes
@@ -21,6 +22,7 @@ Suite = Callable[[Path, Path], list[Row]]
 SUITES: dict[str, Suite] = {
     "project": bench_project.generated_rows,
     "scaling": bench_project.scaling_rows,
+    "build": bench_build.rows,
     "probes": bench_probes.rows,
     "explain": bench_explain.rows,
     "inspect": bench_inspect.rows,
@@ -34,6 +36,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument(
         "-p", "--build-dir", type=Path, help="measure `check -p` on this project instead"
     )
+    parser.add_argument("--watched", action="store_true", help="with -p, measure `build`")
     parser.add_argument("--sample", type=int, default=12, help="how many of its .cu files")
     parser.add_argument(
         "--goal", type=float, default=0.7, help="its cold check, as a share of its build"
@@ -54,7 +57,8 @@ def main() -> int:
     suites = [SUITES[name] for name in arguments.only or ([] if arguments.build_dir else SUITES)]
     if arguments.build_dir:
         build = arguments.build_dir.resolve()
-        suites.append(partial(bench_project.project_rows, build, arguments.sample, arguments.goal))
+        rows = bench_build.project_rows if arguments.watched else bench_project.project_rows
+        suites.append(partial(rows, build, arguments.sample, arguments.goal))
     print(f"{platform.machine()}, {len(os.sched_getaffinity(0))} cores\n")
     print("| Work | Measured | Baseline | Ratio | Goal | |\n|---|---|---|---|---|---|")
     for suite in suites:

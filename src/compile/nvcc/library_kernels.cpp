@@ -43,22 +43,33 @@ bool library_kernels_matter(std::string_view source, std::string_view lowered, S
   static const RE2 kExtern(
       R"(\bextern\b[^;{]*\(\((device|constant|managed)\)\)|\(\((device|constant|managed)\)\)[^;{]*\bextern\b)",
       RE2::Latin1);
+  static const RE2 kBuiltIn("memcpy|memset|unreachable");
   const auto declares_extern = [](const Stretch& stretch) {
     return stretch.is_own && RE2::PartialMatch(stretch.text, kExtern);
   };
   const auto involves_project = [&](const std::pair<Location, std::string>& call) {
-    return paths.is_own(call.first.file) || !is_library_name(function_label(call.second), false);
+    const auto& [place, callee] = call;
+    if (paths.is_own(place.file)) return !RE2::FullMatch(callee, kBuiltIn);
+    const std::string name = function_label(callee);
+    return callee.starts_with("_Z") && !name.starts_with("nvtx3::") &&
+           !is_library_name(name, false);
   };
   return std::ranges::any_of(stretches_of(source, paths), declares_extern) ||
          std::ranges::any_of(undeclared_calls(lowered), involves_project);
 }
 
-bool has_own_kernel(std::string_view lowered, SourcePaths& paths) {
-  // A definition has a marker of its own. A declaration has none, and so may lie in any stretch.
-  static const RE2 kDefinition(R"((?m)^# \d.*\n.*\b__global__\b)", RE2::Latin1);
-  return std::ranges::any_of(stretches_of(lowered, paths), [](const Stretch& stretch) {
-    return stretch.is_own && RE2::PartialMatch(stretch.text, kDefinition);
-  });
+std::map<std::string, Location> own_kernels_in(std::string_view lowered, SourcePaths& paths) {
+  // A definition has a marker of its own, and a declaration has none.
+  static const RE2 kDefinition(R"re((?m)^# (\d+) "(.*)".*\n.*\b__global__\b.*?\bvoid (\w+)\()re",
+                               RE2::Latin1);
+  std::map<std::string, Location> kernels;
+  re2::StringPiece rest(lowered.data(), lowered.size());
+  std::string file;
+  std::string symbol;
+  for (int line = 0; RE2::FindAndConsume(&rest, kDefinition, &line, &file, &symbol);) {
+    if (paths.is_own(marker_path(file))) kernels[symbol] = {paths.real(marker_path(file)), line};
+  }
+  return kernels;
 }
 
 std::string without_library_kernels(std::string_view source, SourcePaths& paths) {

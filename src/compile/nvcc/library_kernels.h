@@ -1,9 +1,11 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <string_view>
 
 #include "compile/ownership.h"
+#include "finding/finding.h"
 
 namespace cuda_doctor {
 
@@ -14,7 +16,8 @@ namespace cuda_doctor {
 // host function or use another file's variable.
 bool library_kernels_matter(std::string_view source, std::string_view lowered, SourcePaths& paths);
 
-bool has_own_kernel(std::string_view lowered, SourcePaths& paths);
+// The others, by symbol.
+std::map<std::string, Location> own_kernels_in(std::string_view lowered, SourcePaths& paths);
 
 // With their bodies emptied.
 std::string without_library_kernels(std::string_view source, SourcePaths& paths);

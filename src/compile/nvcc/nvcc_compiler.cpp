@@ -121,6 +121,14 @@ HostLaunches NvccCompiler::host_launches(bool has_own_kernels, HostHabits& habit
   return host;
 }
 
+bool NvccCompiler::launches_with_host_memory() const {
+  return launches_ && std::ranges::any_of(launches_->launches, [&](const HostLaunch& launch) {
+           return !launch.pointers.empty() && launch.site >= 0 &&
+                  launch.site < std::ssize(launches_->sites) &&
+                  launches_->sites[launch.site].is_own;
+         });
+}
+
 std::vector<LambdaSite> NvccCompiler::lambda_sites() {
   return find_lambda_sites(read_file(host_source()));
 }

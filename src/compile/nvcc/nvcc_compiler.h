@@ -27,7 +27,7 @@ class NvccCompiler : public CudaCompiler {
   std::string preprocessed_text(std::optional<std::size_t> arch) final;
   DeviceSide device_side(std::size_t arch) final;
   std::string dump_host_bodies() final;
-  std::string device_ptx(std::size_t arch) final { return read_file(devices_.at(arch).ptx); }
+  std::string device_ptx(std::size_t arch) override { return read_file(devices_.at(arch).ptx); }
   DeviceLinkage linkage() const final;
   std::map<Location, std::set<std::string>> host_callees(std::size_t arch) final;
   std::string assemble_with(const Words& flags, std::size_t arch, const Words& kernels) override;
@@ -55,6 +55,9 @@ class NvccCompiler : public CudaCompiler {
 
   // As the build would make it, but with line information.
   virtual fs::path make_optimised_ptx(std::size_t arch) = 0;
+
+  // After compile_host(): whether the project's code gives a kernel a pointer into host memory.
+  bool launches_with_host_memory() const;
 
   const NvccPlan plan_;
   Workspace& workspace_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <fstream>
 
+#include "compile/nvcc/built_ptx.h"
 #include "compile/nvcc/library_kernels.h"
 #include "compile/nvcc/replaying_compiler.h"
 #include "util/text.h"
@@ -30,6 +31,28 @@ class WatchedCompiler : public ReplayingCompiler {
     return "";
   }
 
+  // The build's PTX is optimised and has no lines, and to ask for them would change what the build
+  // embeds. So the device's front end may have to run again, for as little as the checks need.
+  std::string device_ptx(std::size_t arch) override {
+    const NvccStep& step = *device_steps_.at(arch);
+    const std::string source = read_file(step.preprocessed_input());
+    const std::string lowered = read_file(devices_.at(arch).lowered);
+    if (linkage().is_relocatable || library_kernels_matter(source, lowered, read_.paths))
+      return make_unoptimised_ptx(step, step.preprocessed_input());
+    if (!optimised_ptx(arch).empty() && !launches_with_host_memory()) {
+      const std::optional<std::string> placed =
+          with_kernel_places(read_file(optimised_ptx(arch)), own_kernels_in(lowered, read_.paths));
+      if (placed) return *placed;
+    }
+    const fs::path reduced = workspace_ / "own-kernels.ii";
+    write_file(reduced, without_library_kernels(source, read_.paths));
+    try {
+      return make_unoptimised_ptx(step, reduced);
+    } catch (const Rejection&) {
+      return make_unoptimised_ptx(step, step.preprocessed_input());
+    }
+  }
+
   std::string assemble_with(const Words& flags, std::size_t arch, const Words& kernels) override {
     // That only asks whether ptxas accepts the file.
     const bool build_has_shown =
@@ -40,7 +63,7 @@ class WatchedCompiler : public ReplayingCompiler {
   }
 
  private:
-  std::vector<DeviceFiles> make_device_files(bool /*with_host*/, bool with_ptx) override {
+  std::vector<DeviceFiles> make_device_files(bool /*with_host*/, bool /*with_ptx*/) override {
     const FrontEndOutput::Run& host = run_for("");
     write_file(host_source(), replace_all(read_file(host.code), host.stub_name,
                                           host_step_.value_of("--stub_file_name")));
@@ -52,7 +75,7 @@ class WatchedCompiler : public ReplayingCompiler {
                         step->value_of("--stub_file_name")};
       fs::rename(run.code, files.lowered);
       fs::rename(run.stub, files.stub);
-      if (with_ptx) files.ptx = ptx_to_read(devices.size(), read_file(files.lowered));
+
       devices.push_back(std::move(files));
     }
     return devices;
@@ -91,33 +114,14 @@ class WatchedCompiler : public ReplayingCompiler {
     note_preprocessed(read_file(step.preprocessed_input()), workspace_.directory(), read_);
   }
 
-  // The build's PTX is optimised and has no lines, and to ask for them would change what the build
-  // embeds. So the device's front end runs again, for as little as the checks of kernels need.
-  fs::path ptx_to_read(std::size_t arch, const std::string& lowered) {
-    const NvccStep& step = *device_steps_.at(arch);
-    const std::string source = read_file(step.preprocessed_input());
-    if (!linkage().is_relocatable && !library_kernels_matter(source, lowered, read_.paths)) {
-      if (!has_own_kernel(lowered, read_.paths) && !optimised_ptx(arch).empty())
-        return optimised_ptx(arch);
-      const fs::path reduced = workspace_ / "own-kernels.ii";
-      write_file(reduced, without_library_kernels(source, read_.paths));
-      try {
-        return make_unoptimised_ptx(step, reduced);
-      } catch (const Rejection&) {
-        // Something needed what a body instantiates.
-      }
-    }
-    return make_unoptimised_ptx(step, step.preprocessed_input());
-  }
-
-  fs::path make_unoptimised_ptx(const NvccStep& step, const fs::path& input) {
+  std::string make_unoptimised_ptx(const NvccStep& step, const fs::path& input) {
     Words arguments = step.arguments;
     std::ranges::replace(arguments, step.preprocessed_input(), input.string());
     for (const char* option : {"--gen_device_file_name", "--stub_file_name"})
       std::ranges::replace(arguments, step.value_of(option), step.value_of(option) + ".again");
     arguments.insert(arguments.end(), {"-O0", "-generate-line-info"});
     warnings_ += workspace_.run(arguments);
-    return step.value_of("-o");
+    return read_file(step.value_of("-o"));
   }
 
   const FrontEndOutput& built_;
