@@ -11,7 +11,7 @@ packaging_packages=(
 )
 test_packages=(
   doctest-dev librapidcheck-dev libeigen3-dev clang git make zip zstd python3 python3-dev
-  python3-jsonschema python3-setuptools python3-yaml default-jdk-headless time locales
+  python3-jsonschema python3-setuptools python3-yaml default-jdk-headless time locales ccache
 )
 sanitizer_packages=(clang libclang-rt-dev)
 lint_packages=(clang-format clang-tidy shellcheck flake8 mypy python3-typeshed)

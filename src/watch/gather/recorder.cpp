@@ -33,6 +33,8 @@ bool Recorder::started(pid_t id) {
   if (!process) return true;
   Role role = role_of(process->arguments[0]);
   if (role == Role::none && !process->is_script) role = role_of(process->executable);
+  // A script of such a name may do anything.
+  if (process->is_script && (role == Role::tool || role == Role::debugger)) return true;
   if (role == Role::debugger || checks_for_leaks(fmt::format("/proc/{}/exe", id))) {
     running_.erase(id);
     return false;
@@ -62,8 +64,9 @@ std::shared_ptr<Recorder::Running> Recorder::nearest_above(pid_t id) const {
 bool Recorder::is_followed(Role role, const Process& process, const Running* above) {
   if (above == nullptr) return role != Role::front_end;
   if (above->is_nvcc) return role == Role::front_end || process.executable.filename() == "nvcc";
-  if (above->role == Role::build_tool) return role != Role::front_end && role != Role::build_tool;
-  return is_compiling(above->role) && is_compiling(role);
+  if (above->role != Role::build_tool && !above->is_script)
+    return is_compiling(above->role) && is_compiling(role);
+  return role != Role::front_end && (role != Role::build_tool || above->build.empty());
 }
 
 void Recorder::follow(pid_t id, Role role, const Process& process) {
@@ -79,9 +82,11 @@ void Recorder::follow(pid_t id, Role role, const Process& process) {
   if (above) run.build = above->build;
   if (role == Role::build_tool) {
     run.build = folder_of_build(run.command);
+    if (run.build.empty()) return;
     build_folders_.insert(run.build);
   }
   run.above = std::move(above);
+  run.is_script = process.is_script;
   run.is_nvcc = process.executable.filename() == "nvcc";
   run.is_elsewhere = !shares_our_files(id);
   if (const std::string archive = archive_of(run.command); !fs::exists(archive))
@@ -115,8 +120,9 @@ std::vector<Product> Recorder::products_of_run(const Running& run) {
   std::erase_if(products, [&](const Product& product) {
     // gcc starts itself again for link-time optimisation.
     const bool is_step =
-        (product.compiles.empty() && !product.is_linked) || compiles_preprocessed(product);
-    return is_configuration_test(product.path) || (is_wrapped && is_step);
+        is_wrapped && (compiles_preprocessed(product) ||
+                       (!run.above->is_script && product.compiles.empty() && !product.is_linked));
+    return is_configuration_test(product.path) || is_step;
   });
   for (Product& product : products) {
     product.build = run.build;

@@ -42,7 +42,8 @@ class Recorder : public ProcessObserver {
     CompileCommand command;
     std::shared_ptr<Running> above;  // the nearest that is followed too
     std::string build;
-    bool is_nvcc = false;       // itself, and no script
+    bool is_script = false;
+    bool is_nvcc = false;
     bool is_passed_on = false;  // a compiler under it has done its work
     bool is_elsewhere = false;  // in a container
     std::string new_archive;    // which did not exist before

@@ -10,9 +10,11 @@
 #include <future>
 #include <list>
 #include <semaphore>
+#include <utility>
 
 #include "util/error.h"
 #include "watch/gather/output_tap.h"
+#include "watch/gather/privileges.h"
 #include "watch/gather/signal_relay.h"
 
 namespace cuda_doctor::watch {
@@ -106,7 +108,8 @@ class Tracer {
     } else if (event == PTRACE_EVENT_STOP && signal != SIGTRAP) {
       // As after Ctrl-Z: it stays stopped until it is continued.
       ptrace(PTRACE_LISTEN, id, 0, 0);
-    } else if (event == PTRACE_EVENT_EXEC && !observer_.started(id)) {
+    } else if (event == PTRACE_EVENT_EXEC &&
+               (!observer_.started(id) || restart_if_privileged(id))) {
       ptrace(PTRACE_DETACH, id, 0, 0);
     } else if (event != PTRACE_EVENT_EXIT || ptrace(PTRACE_GETEVENTMSG, id, 0, &status) != 0 ||
                !hold(id, result_of(static_cast<int>(status)))) {

@@ -158,7 +158,7 @@ Role role_of(const std::string& program) {
        R"((.*-)?(ar|as|ld(\.\w+)?|objcopy|[ny]asm|ispc|rustc|nvlink|\w*fortran|flang(-new)?|if(ort|x))(-[\d.]+)?)"},
       {Role::remote, "docker|podman|nerdctl|kubectl|ssh|srun|sbatch"},
       {Role::debugger,
-       "(cuda-)?gdb|lldb(-server)?|[sl]trace|rr|proot|compute-sanitizer|cuda-doctor.*"}};
+       "(cuda-)?gdb|lldb(-server)?|[sl]trace|rr|proot|compute-sanitizer|cuda-doctor(-static)?"}};
   for (const auto& [role, names] : kRoles) {
     if (has_name(program, names)) return role;
   }
@@ -167,9 +167,11 @@ Role role_of(const std::string& program) {
 
 std::string folder_of_build(const CompileCommand& command) {
   static const RE2 kFolder("(?s)(?:-C|--directory=?)(.*)", RE2::Latin1);
+  static const RE2 kQuestion("--version|--help|-t");
   fs::path folder = command.directory;
   for (std::size_t at = 1; at < command.arguments.size(); ++at) {
     std::string name;
+    if (RE2::FullMatch(command.arguments[at], kQuestion)) return "";
     if (!RE2::FullMatch(command.arguments[at], kFolder, &name)) continue;
     folder /= name.empty() && at + 1 < command.arguments.size() ? command.arguments[++at] : name;
   }

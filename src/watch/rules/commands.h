@@ -21,7 +21,7 @@ enum class Role {
 // By its name.
 Role role_of(const std::string& program);
 
-// The folder that make or ninja works in.
+// The folder that make or ninja works in; empty if it is only asked a question.
 std::string folder_of_build(const CompileCommand& command);
 
 // Whether a remote command names a compiler or a build tool.
