@@ -4,6 +4,7 @@
 
 #include "exec/interrupt.h"
 #include "logs/run.h"
+#include "util/error.h"
 #include "util/text.h"
 #include "watch/gather/early_checks.h"
 #include "watch/gather/saved_database.h"
@@ -20,10 +21,14 @@ Findings explain_failure(const BuildRequest& request, const ProcessResult& resul
                     fmt::format("`{}` {}", fs::path(request.command[0]).filename().string(),
                                 result.describe_end())});
   if (trim(result.output).empty()) return findings;
-  const TempDir folder;
-  const std::string log = folder / "build.log";
-  write_file(log, result.output);
-  const Report report = logs::explain(log);
+  Report report;
+  try {
+    const TempDir folder;
+    write_file(folder / "build.log", result.output);
+    report = logs::explain(folder / "build.log");
+  } catch (const Error& error) {
+    report.not_checked = {{.why = error.what()}};
+  }
   findings.secrets = report.secrets;
   for (const Finding& finding : report.findings) {
     if (std::ranges::count(of_project.list(), finding.rule, &Finding::rule) == 0)

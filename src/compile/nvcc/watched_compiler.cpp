@@ -31,26 +31,9 @@ class WatchedCompiler : public ReplayingCompiler {
     return "";
   }
 
-  // The build's PTX is optimised and has no lines, and to ask for them would change what the build
-  // embeds. So the device's front end may have to run again, for as little as the checks need.
   std::string device_ptx(std::size_t arch) override {
-    const NvccStep& step = *device_steps_.at(arch);
-    const std::string source = read_file(step.preprocessed_input());
-    const std::string lowered = read_file(devices_.at(arch).lowered);
-    if (linkage().is_relocatable || library_kernels_matter(source, lowered, read_.paths))
-      return make_unoptimised_ptx(step, step.preprocessed_input());
-    if (!optimised_ptx(arch).empty() && !launches_with_host_memory()) {
-      const std::optional<std::string> placed =
-          with_kernel_places(read_file(optimised_ptx(arch)), own_kernels_in(lowered, read_.paths));
-      if (placed) return *placed;
-    }
-    const fs::path reduced = workspace_ / "own-kernels.ii";
-    write_file(reduced, without_library_kernels(source, read_.paths));
-    try {
-      return make_unoptimised_ptx(step, reduced);
-    } catch (const Rejection&) {
-      return make_unoptimised_ptx(step, step.preprocessed_input());
-    }
+    if (!ptx_.contains(arch)) ptx_[arch] = ptx_to_read(arch);
+    return ptx_[arch];
   }
 
   std::string assemble_with(const Words& flags, std::size_t arch, const Words& kernels) override {
@@ -114,6 +97,33 @@ class WatchedCompiler : public ReplayingCompiler {
     note_preprocessed(read_file(step.preprocessed_input()), workspace_.directory(), read_);
   }
 
+  // The build's PTX is optimised and has no lines, and to ask for them would change what the build
+  // embeds. So the device's front end may have to run again, for as little as the checks need.
+  std::string ptx_to_read(std::size_t arch) {
+    const NvccStep& step = *device_steps_.at(arch);
+    const std::string source = read_file(step.preprocessed_input());
+    const std::string lowered = read_file(devices_.at(arch).lowered);
+    if (linkage().is_relocatable || library_kernels_matter(source, lowered, read_.paths))
+      return make_unoptimised_ptx(step, step.preprocessed_input());
+    const std::map<std::string, Location> kernels = own_kernels_in(lowered, read_.paths);
+    // Files may share a template's kernel, whose code is then compared between them.
+    const bool has_shared_kernel =
+        !linkage().hides_template_stubs && std::ranges::any_of(kernels, [](const auto& kernel) {
+          return demangle(kernel.first).starts_with("void ");
+        });
+    if (!optimised_ptx(arch).empty() && !has_shared_kernel && !launches_with_host_memory()) {
+      if (auto placed = with_kernel_places(read_file(optimised_ptx(arch)), kernels))
+        return *std::move(placed);
+    }
+    const fs::path reduced = workspace_ / "own-kernels.ii";
+    write_file(reduced, without_library_kernels(source, read_.paths));
+    try {
+      return make_unoptimised_ptx(step, reduced);
+    } catch (const Rejection&) {
+      return make_unoptimised_ptx(step, step.preprocessed_input());
+    }
+  }
+
   std::string make_unoptimised_ptx(const NvccStep& step, const fs::path& input) {
     Words arguments = step.arguments;
     std::ranges::replace(arguments, step.preprocessed_input(), input.string());
@@ -125,6 +135,7 @@ class WatchedCompiler : public ReplayingCompiler {
   }
 
   const FrontEndOutput& built_;
+  std::map<std::size_t, std::string> ptx_;
 };
 
 }  // namespace

@@ -205,16 +205,23 @@ void ProjectScanner::scan_host_files(Project& project, const std::vector<std::si
   });
 }
 
-void ProjectScanner::dump_bodies(
-    const std::vector<ProjectUnit*>& units,
-    const std::function<void(ProjectUnit&, const UnitScan&)>& take) const {
+void ProjectScanner::dump_bodies(const std::vector<ProjectUnit*>& units,
+                                 const std::function<void(ProjectUnit&, const UnitScan&)>& take) {
+  std::vector<UnitScan> dumped(units.size());
   run_jobs(units.size(), context_.jobs, "functions in doubt", [&](std::size_t job) {
-    ProjectUnit& unit = *units[job];
-    if (unit.is_cuda) return take(unit, compile_cuda(unit, ScanDepth::host_bodies, {}));
-    take(unit, context_.cache.remember({"host bodies", unit.command}, [&](Inputs& inputs) {
-      return Json(HostFile(unit.command, unit.dialect(), context_).dump_bodies(inputs));
-    }));
+    const ProjectUnit& unit = *units[job];
+    if (const auto known = bodies_.find(unit.command); known != bodies_.end()) {
+      dumped[job] = known->second;
+    } else if (unit.is_cuda) {
+      dumped[job] = compile_cuda(unit, ScanDepth::host_bodies, {});
+    } else {
+      dumped[job] = context_.cache.remember({"host bodies", unit.command}, [&](Inputs& inputs) {
+        return Json(HostFile(unit.command, unit.dialect(), context_).dump_bodies(inputs));
+      });
+    }
   });
+  for (std::size_t job = 0; job < units.size(); ++job)
+    take(*units[job], bodies_[units[job]->command] = std::move(dumped[job]));
 }
 
 EarlyScan ProjectScanner::scan_early(

@@ -31,7 +31,10 @@ class ProjectScanner {
   EarlyScan scan_early(const DatabaseEntry& entry, const FrontEndOutput* built,
                        const std::function<bool(const UnitScan&)>& needs_types) const;
   // scan() then takes these facts, whatever has become of the sources.
-  void adopt(const CompileCommand& command, EarlyScan early) { early_[command] = std::move(early); }
+  void adopt(const CompileCommand& command, EarlyScan early) {
+    early_[command] = std::move(early);
+    bodies_.erase(command);
+  }
   bool knows(const CompileCommand& command) const { return early_.contains(command); }
 
   // The unit with other arguments.
@@ -40,7 +43,7 @@ class ProjectScanner {
 
   // Scans each to ScanDepth::host_bodies, several at a time.
   void dump_bodies(const std::vector<ProjectUnit*>& units,
-                   const std::function<void(ProjectUnit&, const UnitScan&)>& take) const;
+                   const std::function<void(ProjectUnit&, const UnitScan&)>& take);
 
   // Whether the unit stops compiling with `assertion` after it, and for that reason.
   bool fails_assertion(const ProjectUnit& unit, const std::string& assertion);
@@ -56,6 +59,7 @@ class ProjectScanner {
   const CheckContext& context_;
   std::map<CompileCommand, EarlyScan> early_;
   std::map<std::string, UnitScan> variations_;
+  std::map<CompileCommand, UnitScan> bodies_;
   std::map<std::pair<CompileCommand, std::string>, bool> assertions_;
 };
 

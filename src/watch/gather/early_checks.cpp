@@ -16,7 +16,7 @@ namespace cuda_doctor::watch {
 namespace {
 
 // One wrong header upsets every file, and trying its fixes takes compiles.
-constexpr int kMostPartsTried = 8;
+constexpr int kMostPartsTried = 16;
 
 // Where the file system does not know, when it last changed.
 std::int64_t birth_time(const fs::path& path) {
@@ -25,6 +25,11 @@ std::int64_t birth_time(const fs::path& path) {
       (status.stx_mask & STATX_BTIME) == 0)
     return FileStates::change_time(path);
   return status.stx_btime.tv_sec * 1'000'000'000 + status.stx_btime.tv_nsec;
+}
+
+bool has_fault_to_try(const UnitScan& scan) {
+  return std::ranges::any_of(scan.types, &CrossingType::differs) ||
+         !scan.kernel_facts.code.host_calls.empty();
 }
 
 Json inspect_program(const std::string& path) {
@@ -86,7 +91,7 @@ void EarlyChecks::scan(Compile& compile, const FrontEndOutput* built) {
   const bool is_vanishing = vanishes(early.scan);
   for (const std::string& source : is_vanishing ? early.scan.sources : Words()) keep_source(source);
   const std::lock_guard lock(mutex_);
-  if (is_vanishing) vanishing_.insert(command);
+  if (is_vanishing) vanishing_[command] = has_fault_to_try(early.scan);
   scanner_.adopt(command, std::move(early));
 }
 
@@ -101,14 +106,17 @@ void EarlyChecks::recall(const Compile& compile) {
 
 // The scanner remembers these compiles for the verdict, when the sources may be gone.
 void EarlyChecks::try_fixes(const WholeBuild& part) {
-  ProjectRequest request{.watched = WatchedBuild()};
+  WatchedBuild watched;
+  bool has_fault = false;
   for (const Compile& unit : part.units) {
-    if (vanishing_.contains(unit.entry.command)) request.watched->entries.push_back(unit.entry);
+    const auto found = vanishing_.find(unit.entry.command);
+    if (found == vanishing_.end()) continue;
+    watched.entries.push_back(unit.entry);
+    has_fault = has_fault || found->second;
   }
-  if (request.watched->entries.empty() || findings_tried_ >= kMostPartsTried) return;
-  const Findings found = check_project(request, context_, scanner_).findings;
-  const auto is_problem = [](const Finding& finding) { return finding.severity != Severity::note; };
-  findings_tried_ += static_cast<int>(std::ranges::any_of(found.list(), is_problem));
+  // Files that are linked may differ from each other.
+  if ((has_fault || watched.entries.size() > 1) && ++parts_tried_ <= kMostPartsTried)
+    check_project({.watched = std::move(watched)}, context_, scanner_);
 }
 
 Findings EarlyChecks::inspection_of(const Product& program) {

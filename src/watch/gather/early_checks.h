@@ -48,8 +48,8 @@ class EarlyChecks {
   std::mutex mutex_;  // for all below
   Ledger& ledger_;
   ProjectScanner& scanner_;
-  std::set<CompileCommand> vanishing_;
-  int findings_tried_ = 0;
+  std::map<CompileCommand, bool> vanishing_;  // whether each has a fault to try fixes for
+  int parts_tried_ = 0;
   std::map<std::string, Json> inspections_;
   std::vector<DatabaseEntry> failed_;
   std::vector<NotChecked> gaps_;

@@ -81,6 +81,12 @@ CompileCommand command_of(pid_t id, const Process& process) {
 }
 
 bool shares_our_files(pid_t id) {
+  std::error_code unknown;
+  if (fs::read_symlink(proc_file(id, "ns/mnt"), unknown) ==
+          fs::read_symlink("/proc/self/ns/mnt", unknown) &&
+      fs::read_symlink(proc_file(id, "root"), unknown) == "/")
+    return true;
+  // A sandbox may still show the same files.
   return std::ranges::all_of(std::array{"exe", "cwd"}, [&](const char* name) {
     std::error_code missing;
     const fs::path link = proc_file(id, name);

@@ -18,11 +18,9 @@ std::string command_in_brief(Words words) {
   return abbreviate(shell_join(words), 200);
 }
 
-// As ccache and distcc hand it to the compiler. Their own command has the real source.
-bool compiles_preprocessed(const Product& product) {
-  return std::ranges::any_of(product.compiles, [](const Compile& compile) {
-    return compile.entry.command.file.ends_with(".ii") ||
-           compile.entry.command.file.ends_with(".i");
+bool compiles_file_ending(const Product& product, std::string_view ending) {
+  return std::ranges::any_of(product.compiles, [&](const Compile& compile) {
+    return compile.entry.command.file.ends_with(ending);
   });
 }
 
@@ -118,11 +116,14 @@ std::vector<Product> Recorder::products_of_run(const Running& run) {
   std::vector<Product> products = products_of(run.command);
   const bool is_wrapped = run.above && is_compiling(run.above->role);
   std::erase_if(products, [&](const Product& product) {
+    // ccache and distcc may hand on preprocessed text, and sccache's server runs nvcc's steps.
+    const bool is_handed_on = compiles_file_ending(product, ".cudafe1.cpp") ||
+                              (is_wrapped && (compiles_file_ending(product, ".ii") ||
+                                              compiles_file_ending(product, ".i")));
     // gcc starts itself again for link-time optimisation.
     const bool is_step =
-        is_wrapped && (compiles_preprocessed(product) ||
-                       (!run.above->is_script && product.compiles.empty() && !product.is_linked));
-    return is_configuration_test(product.path) || is_step;
+        is_wrapped && !run.above->is_script && product.compiles.empty() && !product.is_linked;
+    return is_configuration_test(product.path) || is_handed_on || is_step;
   });
   for (Product& product : products) {
     product.build = run.build;

@@ -88,8 +88,14 @@ std::vector<Compile> compiles_of(const Invocation& invocation, CompileCommand co
     const Language language = language_of(invocation, command.file);
     std::error_code ignored;
     const bool is_source = language != Language::other && language != Language::unknown;
-    if (is_source && fs::is_regular_file(command.file, ignored))
+    if (is_source && fs::is_regular_file(command.file, ignored) &&
+        !command.file.starts_with("/dev/fd/") && command.file != "/dev/stdin") {
       compiles.push_back({describe_command(command)});
+    } else if (language == Language::cuda && option.value != "/dev/null" &&
+               invocation.last_value("-o") != "/dev/null") {
+      compiles.push_back({describe_command(command)});
+      compiles.back().entry.problem = "the compiler read it from a pipe, or it does not exist";
+    }
   }
   return compiles;
 }
