@@ -22,7 +22,7 @@ main.o: main.cpp
 CASES = (
     "layout/pack-struct-flag",
     "kernels/barrier-inside-reduction-step",
-    "kernels/block-of-2048-threads",
+    "kernels/traps-on-one-architecture",
     "kernels/reference-parameter-to-stack",
 )
 
@@ -45,7 +45,8 @@ class Builds(BuildTest):
         self.assertIn("--allow-up-to-date", gaps(self.make(exit_code=3))["the build"])
         self.make(options="--allow-up-to-date --compile-commands db", exit_code=0)
         saved = json.loads((self.folder / "db/compile_commands.json").read_text())
-        self.assertEqual([entry["file"].rpartition("/")[2] for entry in saved], ["k.cu", "main.cpp"])
+        files = [entry["file"].rpartition("/")[2] for entry in saved]
+        self.assertEqual(files, ["k.cu", "main.cpp"])
 
         # make does not know of the header, so k.o keeps the old layout.
         self.write("params.h", "#define WIDE\n" + (self.folder / "params.h").read_text())

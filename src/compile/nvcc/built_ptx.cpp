@@ -20,7 +20,8 @@ bool has_threads_meet(const ptx::Function& function) {
 bool needs_its_lines(const ptx::Function& kernel, bool some_callee_meets) {
   static const RE2 kWrites(R"(\b(st\.(global|v\d|[usbf]\d)|atom\.|red\.))", RE2::Latin1);
   static const RE2 kCalls(R"(\bcall\b)", RE2::Latin1);
-  return has_threads_meet(kernel) || !RE2::PartialMatch(kernel.body, kWrites) ||
+  const bool only_traps = kernel.body.find("trap;") < kernel.body.find("bra");
+  return has_threads_meet(kernel) || only_traps || !RE2::PartialMatch(kernel.body, kWrites) ||
          (some_callee_meets && RE2::PartialMatch(kernel.body, kCalls));
 }
 
