@@ -1,4 +1,4 @@
-# The target `packages` leaves the .deb and the self-contained tarball in packages/.
+# The target `packages` leaves the .deb, the self-contained tarball and the wheel in packages/.
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_DIRECTORY ${PROJECT_BINARY_DIR}/packages)
@@ -26,9 +26,11 @@ target_link_libraries(cuda-doctor-static PRIVATE
   -Wl,--start-group ${layer_archives} ${NATIVE_STATIC_LDFLAGS} -Wl,--end-group)
 add_dependencies(cuda-doctor-static ${layers})
 
+set(tarball cuda-doctor-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})
 add_custom_target(packages
   COMMAND ${CMAKE_CPACK_COMMAND} --config CPackConfig.cmake
-  COMMAND ${PROJECT_SOURCE_DIR}/packaging/tarball.sh ${PROJECT_BINARY_DIR}
-          cuda-doctor-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR}
+  COMMAND ${PROJECT_SOURCE_DIR}/packaging/tarball.sh ${PROJECT_BINARY_DIR} ${tarball}
+  COMMAND python3 -B ${PROJECT_SOURCE_DIR}/packaging/wheel.py packages/${tarball}.tar.gz
+          ${PROJECT_VERSION} ${PROJECT_DESCRIPTION}
   VERBATIM)
 add_dependencies(packages cuda-doctor cuda-doctor-static)

@@ -1,5 +1,6 @@
 #include "logs/signatures.h"
 
+#include <fmt/ranges.h>
 #include <toml++/toml.h>
 
 #include <algorithm>

@@ -1,5 +1,6 @@
 #include "report/configuration.h"
 
+#include <fmt/ranges.h>
 #include <toml++/toml.h>
 
 #include <algorithm>

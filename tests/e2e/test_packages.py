@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import shutil
+import sys
 from pathlib import Path
 
 from support import DOCTOR, ROOT, DoctorTest
@@ -83,7 +84,7 @@ class PreBuildStep(ExampleTest):
 
 
 class Packages(ExampleTest):
-    def test_the_deb_and_the_tarball(self) -> None:
+    def test_the_deb_the_tarball_and_the_wheel(self) -> None:
         self.require("dpkg-shlibdeps")
         shutil.rmtree(BUILD / "packages", ignore_errors=True)
         self.succeed("cmake", "--build", BUILD, "--target", "packages")
@@ -92,7 +93,11 @@ class Packages(ExampleTest):
         self.assertIn("libdw", self.succeed("dpkg-deb", "--field", deb, "Depends"))
         self.succeed("dpkg-deb", "--extract", deb, "deb")
         self.succeed("tar", "-xf", tarball, "--strip-components=1", "--one-top-level=tarball")
-        for prefix in (self.folder / "deb/usr", self.folder / "tarball"):
+        (wheel,) = BUILD.glob("packages/*.whl")
+        self.succeed(sys.executable, "-m", "venv", "--without-pip", "venv")
+        pip = (sys.executable, "-m", "pip", "--python", "venv/bin/python")
+        self.succeed(*pip, "install", "--no-index", wheel)
+        for prefix in (self.folder / "deb/usr", self.folder / "tarball", self.folder / "venv"):
             for name in ("man/man1/cuda-doctor.1", "bash-completion/completions/cuda-doctor"):
                 self.assertIn("shard", (prefix / "share" / name).read_text())
             self.assertIn("Apache License", (prefix / "share/doc/cuda-doctor/LICENSE").read_text())

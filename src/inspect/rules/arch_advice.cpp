@@ -1,6 +1,7 @@
 #include "inspect/rules/arch_advice.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
