@@ -19,11 +19,6 @@ bool is_class_tag(int tag) {
   return tag == DW_TAG_structure_type || tag == DW_TAG_class_type || tag == DW_TAG_union_type;
 }
 
-bool is_as_wide_as_pointer(std::string_view name) {
-  return name == "size_t" || name == "ssize_t" || name == "ptrdiff_t" || name == "intptr_t" ||
-         name == "uintptr_t";
-}
-
 class HostTypeReader {
  public:
   explicit HostTypeReader(std::string_view root_prefix) : root_prefix_(root_prefix) {}

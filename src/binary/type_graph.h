@@ -2,7 +2,10 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
+#include <set>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "finding/finding.h"
@@ -42,6 +45,11 @@ struct TypeUse {
   bool is_record_value() const { return kind == Kind::record && pointers == 0; }
   bool is_scalar() const { return kind >= Kind::integer && kind <= Kind::long_double; }
 };
+
+inline bool is_as_wide_as_pointer(std::string_view name) {
+  return name == "size_t" || name == "ssize_t" || name == "ptrdiff_t" || name == "intptr_t" ||
+         name == "uintptr_t";
+}
 
 struct Field {
   enum class Role { member, base, virtual_base };
@@ -88,6 +96,8 @@ struct HostTypes {
   Enumerators enumerators;
   std::vector<FunctionType> launched_templates;  // kernel templates that host code instantiates
   std::vector<FunctionType> exported_functions;  // and variables, by symbol; the result comes first
+  // The device's names of the kernels that host code can launch, where the compiler lists them.
+  std::optional<std::set<std::string>> registered_kernels;
 };
 
 }  // namespace cuda_doctor

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <mutex>
 
+#include "compile/clang/clang_compiler.h"
 #include "compile/definition_scan.h"
 #include "compile/kernel_scan.h"
 #include "compile/layout_scan.h"
@@ -73,17 +74,19 @@ UnitScan compile_or_share(CudaCompiler& compiler, ScanDepth depth, Families fami
 }  // namespace
 
 UnitScan scan_unit(const CompileCommand& command, ScanDepth depth, const CheckContext& context,
-                   Inputs& inputs, const FrontEndOutput* built) {
+                   Inputs& inputs, Dialect dialect, const FrontEndOutput* built) {
   Inputs own;
   // A launcher may read anything.
   own.repeatable = command.launcher.empty();
   UnitScan compiled;
   const UnitScan prepared = with_outcome(own, [&](UnitScan& /*scan*/) {
-    const Invocation invocation = for_scan(Invocation::of(command, Dialect::nvcc));
+    const Invocation invocation = for_scan(Invocation::of(command, dialect));
     Workspace workspace(command, context);
     SourcesRead read(invocation, workspace, own);
-    const auto compiler =
-        make_cuda_compiler(invocation, command.file, context.plain_nvcc, workspace, read, built);
+    const auto compiler = dialect == Dialect::host
+                              ? make_clang_compiler(invocation, command.file, workspace, read)
+                              : make_cuda_compiler(invocation, command.file, context.plain_nvcc,
+                                                   workspace, read, built);
     WindowsScan windows(context.families.windows, invocation, command.file, workspace, read);
     compiled = compile_or_share(*compiler, depth,
                                 depth == ScanDepth::layouts ? context.families : kOnlyLayouts,

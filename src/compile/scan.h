@@ -5,6 +5,7 @@
 
 #include "compile/context.h"
 #include "compile/unit_scan.h"
+#include "toolchain/option_table.h"
 
 namespace cuda_doctor {
 
@@ -22,8 +23,9 @@ enum class ScanDepth {
 // folder. Faults come back in the result. It does not use the cache: it adds what it read to
 // `inputs`, for the caller's Cache::remember. Within one run, commands that preprocess to the same
 // text and differ in nothing else share the work. What a watched build has made of the file,
-// in `built`, is not made again.
+// in `built`, is not made again. CUDA in the host's dialect is clang's.
 UnitScan scan_unit(const CompileCommand& command, ScanDepth depth, const CheckContext& context,
-                   Inputs& inputs, const FrontEndOutput* built = nullptr);
+                   Inputs& inputs, Dialect dialect = Dialect::nvcc,
+                   const FrontEndOutput* built = nullptr);
 
 }  // namespace cuda_doctor

@@ -1,6 +1,7 @@
 #include "layout/comparison.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -60,8 +61,11 @@ class SideComparer {
 
   HostClass host_class(const TypePair& pair, std::size_t type) const {
     if (!pair.is_closure) return {type, static_cast<int>(pair.host - host_.graph.data())};
-    const auto wrapper = std::ranges::find(host_.graph, pair.host->name, &Record::name);
-    return {type, static_cast<int>(wrapper - host_.graph.begin()), pair.host->fields};
+    // nvcc's wrapper is a renamed copy; clang's closure is the host's own class.
+    const Record* held = is_lambda_wrapper(*pair.host)
+                             ? &*std::ranges::find(host_.graph, pair.host->name, &Record::name)
+                             : pair.host;
+    return {type, static_cast<int>(held - host_.graph.data()), pair.host->fields};
   }
 
   bool is_empty(const TypePair& pair) const {
@@ -108,6 +112,7 @@ class SideComparer {
   }
 
   void measure(Thoroughness thoroughness, const MeasuringCompiler& compile) {
+    if (source_.is_laid_out) return certainty_.assign(pairing_.pairs.size(), Certainty::plain);
     predict();
     LayoutQuestions questions(pairing_, host_.graph, source_);
     bool needs_parameter_sizes = false;

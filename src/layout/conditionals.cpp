@@ -40,7 +40,12 @@ std::string name_declared_in(const std::string& line) {
       RE2::Latin1);
   std::array<std::string, 5> names;
   RE2::PartialMatch(line, kDeclaration, &names[0], &names[1], &names[2], &names[3], &names[4]);
-  return names[0] + names[1] + names[2] + names[3] + names[4];
+  // As in `const int{1}` or `const -> double {`.
+  static const RE2 kKeyword(
+      "bool|char|short|int|long|float|double|(un)?signed|void|auto|const|noexcept|struct|class|"
+      "operator");
+  const std::string name = names[0] + names[1] + names[2] + names[3] + names[4];
+  return RE2::FullMatch(name, kKeyword) ? "" : name;
 }
 
 SourceLine parse_source_line(int number, std::string text) {
@@ -142,7 +147,8 @@ class ConditionalSearch {
       const bool declares_function = !definition.is_function && contains(line.text, ")") &&
                                      !names_one_of(line, definition.members) &&
                                      line.number != definition.location.line;
-      if (auto origin = origin_of(line); origin && !declares_function) return origin;
+      if (auto origin = origin_of(line, definition.members); origin && !declares_function)
+        return origin;
       if (definition.is_line && names_one_of(line, macros_))
         return Directive{{path, line.number}, line.text};
     }
@@ -168,9 +174,10 @@ class ConditionalSearch {
     return false;
   }
 
-  std::optional<Directive> origin_of(const SourceLine& line) const {
+  // A member's name has nothing to do with a variable of that name elsewhere.
+  std::optional<Directive> origin_of(const SourceLine& line, const Names& members = {}) const {
     for (const std::string& word : line.words) {
-      if (word == line.declares || !origins_.contains(word)) continue;
+      if (word == line.declares || members.contains(word) || !origins_.contains(word)) continue;
       Directive origin = origins_.at(word);
       origin.through = word;
       return origin;

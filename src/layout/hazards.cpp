@@ -55,10 +55,11 @@ void add_base_hazards(const TypeGraph& graph, const Record& record, std::set<Haz
     if (!is_base_field(field)) continue;
     const Record& base = graph[field.type.record];
     if (field.role == Field::Role::virtual_base) hazards.insert(Hazard::virtual_base);
-    if (field.bit_offset > 0 && !is_empty_record(graph, base) &&
-        data_bits(graph, base) < 8 * base.size) {
-      hazards.insert(Hazard::second_base_tail_padding);
-    }
+    if (is_empty_record(graph, base) || data_bits(graph, base) == 8 * base.size) continue;
+    if (field.bit_offset > 0) hazards.insert(Hazard::second_base_tail_padding);
+    const Field* next = &field + 1;
+    if (&field != &record.fields.back() && next->bit_offset >= field.bit_offset + 8 * base.size)
+      hazards.insert(Hazard::unused_tail_padding);
   }
 }
 

@@ -73,26 +73,30 @@ std::string HostQuestions::offset_name(std::string_view tag, std::string_view me
   return question_name("offset", fmt::format("{}.{}", tag, member));
 }
 
-void HostQuestions::add(const DeviceSide& device, bool with_constants) {
-  for (const std::string& declaration : device.stub.typedefs) {
+void HostQuestions::add_roots(const Stub& stub) {
+  for (const std::string& declaration : stub.typedefs) {
     const std::size_t name = declaration.rfind(" _Z");
     const std::string key = name == std::string::npos ? declaration : declaration.substr(name);
     if (typedef_index_.try_emplace(key, typedefs_.size()).second) typedefs_.push_back(declaration);
   }
-  for (const Registration& kernel : device.stub.kernels) {
+  for (const Registration& kernel : stub.kernels) {
     const std::string name = root_name(kernel.device_name);
     required_[name] = fmt::format(
         "typedef __typeof__({0}) {1}_t; enum {{ e{1} = sizeof(__cuda_doctor_complete(({1}_t)0)) "
         "}}; {2};",
         kernel.host_expression, name, kept_variable(name + "_t", name));
   }
-  const LoweredSource& source = device.lowered;
-  for (const Registration& global : device.stub.variables) {
+  for (const Registration& global : stub.variables) {
     const std::string name = root_name(global.device_name);
     const std::string type =
         fmt::format("__typeof__({}){}", global.host_expression, global.is_managed ? "" : "*");
     required_[name] = kept_variable(type, name) + ";";
   }
+}
+
+void HostQuestions::add(const DeviceSide& device, bool with_constants) {
+  const LoweredSource& source = device.lowered;
+  if (!source.is_laid_out) add_roots(device.stub);
   Visits seen;
   for (const PointerCast& cast : source.casts) {
     const bool by_own_code = is_own_function(cast.function);

@@ -41,6 +41,7 @@ class HostQuestions {
  private:
   using Visits = std::set<std::pair<int, bool>>;
 
+  void add_roots(const Stub& stub);
   void add_use(const LoweredSource& source, int record, bool by_own_code);
   void instantiate_targets(const LoweredSource& source, const TypeUse& type, bool by_own_code,
                            Visits& seen);

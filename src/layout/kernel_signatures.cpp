@@ -74,6 +74,9 @@ KernelSignatures match_kernel_signatures(const HostTypes& host, const Stub& stub
                                signature_key(host.graph, root->second, true),
                            kernel.device_name);
   }
+  std::set<std::string> absent = host.registered_kernels.value_or(std::set<std::string>());
+  for (const Registration& kernel : stub.kernels) absent.erase(kernel.device_name);
+  for (const std::string& kernel : absent) signatures.host_only.push_back(function_label(kernel));
   const auto instances = plain_instances(stub);
   for (const FunctionType& launch : host.launched_templates) {
     if (compiled.contains(signature_key(host.graph, launch.parameters, false))) {

@@ -54,6 +54,7 @@ enum class Hazard {
   packing,
   captured_this,
   host_container,
+  unused_tail_padding,
 };
 
 // A closure has no name; findings call it `lambda at FILE:LINE`.

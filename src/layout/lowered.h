@@ -36,6 +36,7 @@ struct LoweredStruct {
   // reused is spread over several, and is listed in `spread` too.
   std::vector<std::size_t> starts;
   std::set<std::size_t> spread;
+  bool is_closure = false;  // on both sides, as with clang
 };
 
 // A pointer that device code reinterprets as one to `record`.
@@ -54,6 +55,9 @@ struct LoweredSource {
   std::map<std::string, TypeUse, std::less<>> variables;
   std::vector<PointerCast> casts;
   std::set<std::string, std::less<>> used_members;  // names that follow `.` or `->`
+
+  // As from clang: `graph` has the code's own offsets and sizes, and nothing needs to be asked.
+  bool is_laid_out = false;
 
   bool uses_member(const std::string& name) const;
 };

@@ -55,6 +55,8 @@ class TypePairer {
     KernelSignatures signatures = match_kernel_signatures(host_, stub_);
     result_.host_only_kernels = std::move(signatures.host_only);
     for (const Registration& kernel : stub_.kernels) {
+      if (host_.registered_kernels && !host_.registered_kernels->contains(kernel.device_name))
+        continue;
       const std::string label = function_label(kernel.device_name);
       const auto device = source_.kernels.find(kernel.device_name);
       const std::vector<TypeUse>* host = signatures.by_device_name[kernel.device_name];
@@ -84,6 +86,8 @@ class TypePairer {
                          abbreviate(name.substr(name.starts_with("::") ? 2 : 0), 100)};
       const auto host = host_.roots.find(HostQuestions::root_name(variable.device_name));
       const auto device = source_.variables.find(variable.device_name);
+      // clang also lists the variables that the host cannot reach.
+      if (host == host_.roots.end() && source_.is_laid_out) continue;
       if (host == host_.roots.end() || device == source_.variables.end()) {
         result_.unpaired.push_back(path[0]);
         continue;
@@ -141,7 +145,8 @@ class TypePairer {
         index_.try_emplace({host.record, device.record}, result_.pairs.size());
     if (!is_new) return known->second;
 
-    TypePair pair{&host_.graph[host.record], device.record, false, from_cast_, path};
+    TypePair pair{&host_.graph[host.record], device.record,
+                  source_.structs[device.record].is_closure, from_cast_, path};
     if (is_lambda_wrapper(*pair.host)) {
       Record& wrapper = result_.renamed_wrappers.emplace_back(*pair.host);
       name_captures(host_.graph, wrapper, source_.graph[device.record], sites_);

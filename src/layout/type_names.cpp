@@ -37,7 +37,8 @@ std::string tag_of_encoding(const std::string& encoding) {
 }
 
 std::string spelling_of(const std::string& type_name) {
-  static const RE2 kUnnameable(R"(^_Z|\{|\)( const)?::|\b__[CTE]\d+\b|\bmain::)", RE2::Latin1);
+  static const RE2 kUnnameable(
+      R"(^_Z|\{|\)( const)?::|\b__[CTE]\d+\b|\bmain::|\((unnamed|lambda at))", RE2::Latin1);
   static const RE2 kInvisible(R"(\[abi:\w+\]|_INTERNAL_\w+::)", RE2::Latin1);
   std::string spelling = replace_all(type_name, kAnonymousScope, "");
   RE2::GlobalReplace(&spelling, kInvisible, "");

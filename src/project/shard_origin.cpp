@@ -51,7 +51,7 @@ std::vector<std::string> compilers_of(const std::vector<DatabaseEntry>& entries)
   for (const DatabaseEntry& entry : entries) {
     if (!entry.problem.empty()) continue;
     add(entry.command.arguments[0]);
-    if (entry.compiler == Compiler::host) continue;
+    if (entry.dialect() == Dialect::host) continue;
     std::string host = "gcc";
     RE2::PartialMatch(fmt::to_string(fmt::join(entry.command.arguments, "\n")), kHostCompiler,
                       &host);

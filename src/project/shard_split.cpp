@@ -26,7 +26,7 @@ std::optional<ShardSplit> keep_shard(const std::string& shard,
   std::map<std::string, int> shard_of_file;
   for (const bool cuda : {true, false}) {
     for (const DatabaseEntry& entry : split.all_entries) {
-      if ((entry.compiler == Compiler::nvcc) != cuda) continue;
+      if (entry.is_cuda() != cuda) continue;
       const int next = static_cast<int>(shard_of_file.size() % split.count) + 1;
       shard_of_file.try_emplace(entry.command.file, next);
     }

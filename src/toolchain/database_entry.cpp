@@ -25,6 +25,14 @@ std::string target_of(const Invocation& invocation, const fs::path& directory) {
   return target;
 }
 
+// Only clang knows `-x cuda` and `--cuda-gpu-arch`, under whatever name it runs.
+bool is_clang_cuda(const Invocation& invocation, const DatabaseEntry& entry) {
+  const std::string program = fs::path(invocation.program).filename();
+  return entry.language == Language::cuda && program != "nvcc_wrapper" && program != "hipcc" &&
+         (contains(program, "clang") || invocation.has(kArchitecture) ||
+          invocation.last_value("-x") == "cuda");
+}
+
 bool makes_device_code(const Invocation& invocation, const DatabaseEntry& entry) {
   static const RE2 kGcc(R"((.*-)?(gcc|g\+\+|cc|c\+\+)(-[\d.]+)?)");
   const std::string program = fs::path(invocation.program).filename();
@@ -52,10 +60,12 @@ DatabaseEntry describe_invocation(CompileCommand command, const Invocation& invo
     for (const auto& [name, nothing] : without_nvcc_variables()) {
       if (!entry.command.variable(name).empty()) entry.command.environment[name] = nothing;
     }
+  } else if (is_clang_cuda(invocation, entry)) {
+    entry.compiler = Compiler::clang;
   } else if (makes_device_code(invocation, entry)) {
     entry.compiler = Compiler::unsupported;
-    entry.problem =
-        fmt::format("it is compiled by {}, and only nvcc's CUDA can be checked", program);
+    entry.problem = fmt::format(
+        "it is compiled by {}, and only nvcc's and clang's CUDA can be checked", program);
     return entry;
   } else if (!looks_like_compiler(program) && !invocation.has(kNoLink)) {
     entry.problem = fmt::format("its command runs {}, which is not known as a compiler", program);

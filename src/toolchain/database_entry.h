@@ -10,8 +10,9 @@ namespace cuda_doctor {
 enum class Compiler {
   nvcc,          // compiles CUDA
   nvcc_as_host,  // passes a C or C++ file on to the host compiler
+  clang,         // compiles CUDA
   host,
-  unsupported,  // CUDA, by something other than nvcc
+  unsupported,  // CUDA, by something else
 };
 
 struct DatabaseEntry {
@@ -22,6 +23,7 @@ struct DatabaseEntry {
   Language language = Language::unknown;
   std::set<std::string> programs;  // those that it was seen to be linked into
 
+  bool is_cuda() const { return compiler == Compiler::nvcc || compiler == Compiler::clang; }
   Dialect dialect() const {
     return compiler == Compiler::nvcc || compiler == Compiler::nvcc_as_host ? Dialect::nvcc
                                                                             : Dialect::host;

@@ -64,7 +64,8 @@ class OptionReader {
   std::string take_word(Option& option) {
     const std::string& word = option.words.emplace_back(words_[next_++]);
     const bool passes_on =
-        dialect_ == Dialect::host && (word == "-Xclang" || word == "-Xpreprocessor");
+        dialect_ == Dialect::host &&
+        (word == "-Xclang" || word == "-Xpreprocessor" || word.starts_with("-Xarch_"));
     return passes_on && !done() ? option.words.emplace_back(words_[next_++]) : word;
   }
 

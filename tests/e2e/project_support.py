@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -63,6 +64,22 @@ class ProjectTest(DoctorTest):
     def check_source(self, source: str, *flags: str, exit_code: int | None = None) -> Json:
         self.write("case.cu", source)
         return self.report("check", "case.cu", *ONLY_SOURCES, "--", *flags, exit_code=exit_code)
+
+    def assert_as_commented(self, name: str, report: Json) -> None:
+        """The file's comments name the findings of their lines."""
+        wanted = {
+            number: match
+            for number, line in enumerate((self.folder / name).read_text().splitlines(), 1)
+            if (match := re.search(r"; +// ([a-z-]+): (.*)", line))
+        }
+        found = sorted(problems(report), key=lambda finding: int(finding["location"]["line"]))
+        self.assertEqual(report["not_checked"], [])
+        self.assertEqual(
+            [(finding["location"]["line"], finding["rule"]) for finding in found],
+            [(number, match[1]) for number, match in wanted.items()],
+        )
+        for finding, match in zip(found, wanted.values()):
+            self.assertIn(match[2], finding["message"])
 
     def write_script(self, name: str, body: str) -> Path:
         script = self.write(name, f"#!/bin/sh\n{body}\n")

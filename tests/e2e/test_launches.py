@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 import shutil
 
 from project_support import ONLY_SOURCES, ProjectTest, verdicts
@@ -24,21 +23,6 @@ class Launches(ProjectTest):
     def prepare(self, name: str, flags: str = "-arch=sm_80", *more: str) -> None:
         shutil.copytree(CASES, self.folder, dirs_exist_ok=True)
         self.write_database(f"{NVCC} {flags} {name}", *more)
-
-    def assert_as_commented(self, name: str, report: Json) -> None:
-        wanted = {
-            number: match
-            for number, line in enumerate((CASES / name).read_text().splitlines(), 1)
-            if (match := re.search(r"; +// ([a-z-]+): (.*)", line))
-        }
-        found = sorted(problems(report), key=lambda finding: int(finding["location"]["line"]))
-        self.assertEqual(report["not_checked"], [])
-        self.assertEqual(
-            [(finding["location"]["line"], finding["rule"]) for finding in found],
-            [(number, match[1]) for number, match in wanted.items()],
-        )
-        for finding, match in zip(found, wanted.values()):
-            self.assertIn(match[2], finding["message"])
 
     def test_sizes(self) -> None:
         self.prepare("sizes.cu")

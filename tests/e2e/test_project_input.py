@@ -71,10 +71,10 @@ class ProjectInput(ProjectTest):
         self.write("good.cu", KERNEL)
         self.write("generated.cu", '#include "made_by_the_build.h"\n')
         self.write("typo.cu", "__global__ void k() { retrun; }\n")
-        self.write("clang.cu", KERNEL)
+        self.write("other.cu", KERNEL)
         self.write_database(
             *(f"nvcc -c {name}.cu" for name in ("good", "generated", "typo", "absent")),
-            "clang++ --cuda-gpu-arch=sm_80 -c clang.cu",
+            "nvc++ -cuda -c other.cu",
         )
         report = self.check_project(exit_code=3)
         self.assertEqual(report["summary"]["kernels"], 1)
@@ -82,7 +82,7 @@ class ProjectInput(ProjectTest):
         self.assertIn("made_by_the_build.h", why.pop("generated.cu"))
         self.assertIn("retrun", why.pop("typo.cu"))
         self.assertIn("does not exist", why.pop("absent.cu"))
-        self.assertIn("clang++", why.pop("clang.cu"))
+        self.assertIn("nvc++", why.pop("other.cu"))
         self.assertEqual(why, {})
 
     def test_wrong_requests_name_their_cause(self) -> None:

@@ -39,7 +39,7 @@ TEST_CASE("a database lists each compilation once, without launchers and links")
   CHECK(entries[0].command.arguments[0] == "/b/../k/nvcc");
   CHECK(entries[0].target == "/b/CMakeFiles/lib.dir");
   CHECK(entries[1].compiler == Compiler::nvcc_as_host);
-  CHECK(entries[2].compiler == Compiler::unsupported);
+  CHECK(entries[2].compiler == Compiler::clang);
 }
 
 TEST_CASE("an unknown program is not taken for the host compiler") {

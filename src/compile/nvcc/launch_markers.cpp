@@ -76,6 +76,9 @@ __CUDA_DOCTOR_INLINE unsigned $configure(int site, dim3 grid, dim3 block, size_t
 template <int Count> struct $list {
   __CUDA_DOCTOR_INLINE void mark(void** arguments) {
     $list<Count - 1>::mark(arguments);
+#ifdef __clang__  // it drops the code after a read past the end
+    if (__builtin_object_size(arguments, 2) < 8 * Count) return;
+#endif
     $words<0, 8>::mark(Count - 1, arguments[Count - 1]);
   }
 };

@@ -4,6 +4,7 @@
 
 #include <re2/re2.h>
 
+#include "compile/clang/optimised_launches.h"
 #include "compile/host_habits.h"
 #include "compile/nvcc/launch_markers.h"
 #include "compile/nvcc/replaying_compiler.h"
@@ -137,15 +138,23 @@ std::optional<HostObject> NvccCompiler::compile_marked_host(const std::string& e
   MarkedSource marked = mark_launches(read_file(host_source()), host_stub_, ending, read_.paths);
   HostLaunches host;
   std::optional<HostObject> object;
-  if (!marked.text.empty() && !read_.is_clang) {
+  if (!marked.text.empty()) {
+    const fs::path source = workspace_ / "launches.cpp";
+    const fs::path output = workspace_ / "host.o";
     const fs::path dump = workspace_ / "launches.dump";
-    write_file(workspace_ / "launches.cpp", marked.text);
+    write_file(source, marked.text);
     Words flags = type_information_flags(false);
     std::ranges::move(launch_dump_flags(dump), std::back_inserter(flags));
     try {
-      run_host_compiler(workspace_ / "launches.cpp", flags);
-      object = read_host_object(workspace_ / "host.o", read_.paths);
-      if (fs::exists(dump)) host = read_launch_dump(read_file(dump));
+      run_host_compiler(source, read_.is_clang ? unoptimised_ir_flags() : flags);
+      if (read_.is_clang) {
+        const auto compiles = plan_.steps.of_kind(NvccStep::Kind::host_compile);
+        if (!compiles.empty())
+          host = optimised_launches(compiles[0]->arguments[0], read_file(output), workspace_);
+      } else {
+        object = read_host_object(output, read_.paths);
+        if (fs::exists(dump)) host = read_launch_dump(read_file(dump));
+      }
     } catch (const Rejection& rejection) {
       if (contains(rejection.output, HostQuestions::kOptionalFile)) throw;
     } catch (const Error& error) {

@@ -12,6 +12,12 @@ namespace {
 
 using StepKind = NvccStep::Kind;
 
+constexpr const char* kWriteModuleId = "--gen_module_id_file";
+
+bool writes_module_id(const NvccStep& step) {
+  return std::ranges::count(step.arguments, kWriteModuleId) > 0;
+}
+
 void append_arguments(std::vector<std::string>& arguments, const std::vector<std::string>& more) {
   arguments.insert(arguments.end(), more.begin(), more.end());
 }
@@ -57,12 +63,14 @@ std::string ReplayingCompiler::preprocess_all(bool with_host) {
 
 std::vector<NvccCompiler::DeviceFiles> ReplayingCompiler::make_device_files(bool with_host,
                                                                             bool with_ptx) {
-  if (with_host) warnings_ += workspace_.run(host_step_.arguments);
+  // The step that writes the module's id goes first. Before CUDA 12 that is the device's.
+  const bool host_leads = writes_module_id(host_step_);
+  if (with_host && host_leads) warnings_ += workspace_.run(host_step_.arguments);
   std::vector<DeviceFiles> files;
   for (const NvccStep* step : device_steps_) {
     std::vector<std::string> arguments = step->arguments;
-    if (!with_host && !fs::exists(step->value_of("--module_id_file_name"))) {
-      arguments.emplace_back("--gen_module_id_file");
+    if (!writes_module_id(*step) && !fs::exists(step->value_of("--module_id_file_name"))) {
+      arguments.emplace_back(kWriteModuleId);
     }
     arguments.emplace_back(can_skip_code_generation() && !with_ptx ? "--device-syntax-only"
                                                                    : "-O0");
@@ -71,6 +79,7 @@ std::vector<NvccCompiler::DeviceFiles> ReplayingCompiler::make_device_files(bool
     files.push_back({arch_named(step->value_of("-arch")), step->value_of("--gen_device_file_name"),
                      step->value_of("--stub_file_name"), step->value_of("-o")});
   }
+  if (with_host && !host_leads) warnings_ += workspace_.run(host_step_.arguments);
   return files;
 }
 

@@ -30,9 +30,8 @@ bool stands_alone(const Symbols& symbols) {
 }
 
 struct ReadFunction {
-  ReadFunction(std::string_view body, const Symbols& symbols,
-               const std::set<std::string_view>& queries)
-      : code(read_function(body)),
+  ReadFunction(Function function, const Symbols& symbols, const std::set<std::string_view>& queries)
+      : code(std::move(function)),
         flow(code, symbols),
         guards(guards_of_blocks(code, flow, queries)) {}
 
@@ -47,8 +46,8 @@ struct ReadFunction {
 
 class DumpReader {
  public:
-  explicit DumpReader(const Symbols& symbols)
-      : symbols_(symbols), queries_(device_queries(symbols)) {
+  DumpReader(const Symbols& symbols, const BodyReader& read_body)
+      : symbols_(symbols), read_body_(read_body), queries_(device_queries(symbols)) {
     for (const auto& [name, symbol] : symbols) {
       for (const std::string_view callee : symbol.callees) callers_[callee].insert(name);
       if (contains(symbol.body, "\"@variable")) note_device_variables(name);
@@ -58,7 +57,8 @@ class DumpReader {
   HostLaunches read() {
     HostLaunches found{.is_read = true, .stands_alone = stands_alone(symbols_)};
     for (const auto& [name, symbol] : symbols_) {
-      if (contains(symbol.body, "\"@launch") || contains(symbol.body, "cudaFuncSetAttribute (")) {
+      if (contains(symbol.body, "\"@launch") ||
+          std::ranges::count(symbol.callees, "cudaFuncSetAttribute") > 0) {
         read_launches(name, found);
       }
       if (!symbol.is_address_taken) continue;
@@ -71,7 +71,9 @@ class DumpReader {
 
  private:
   const ReadFunction& function_named(std::string_view name) {
-    return functions_.try_emplace(name, symbols_.at(name).body, symbols_, queries_).first->second;
+    if (!functions_.contains(name))
+      functions_.try_emplace(name, read_body_(symbols_.at(name).body), symbols_, queries_);
+    return functions_.at(name);
   }
 
   void note_device_variables(std::string_view function) {
@@ -241,6 +243,7 @@ class DumpReader {
   }
 
   const Symbols& symbols_;
+  const BodyReader& read_body_;
   std::set<std::string_view> queries_;
   std::map<std::string_view, std::set<std::string_view>> callers_;
   std::map<std::string_view, ReadFunction> functions_;
@@ -249,11 +252,16 @@ class DumpReader {
 };
 
 }  // namespace
+
+HostLaunches find_launches(const Symbols& symbols, const BodyReader& read_body) {
+  return DumpReader(symbols, read_body).read();
+}
+
 }  // namespace gimple
 
 HostLaunches read_launch_dump(std::string_view dump) {
   const std::optional<gimple::Symbols> symbols = gimple::read_symbols(dump);
-  return symbols ? gimple::DumpReader(*symbols).read() : HostLaunches{};
+  return symbols ? gimple::find_launches(*symbols, gimple::read_function) : HostLaunches{};
 }
 
 }  // namespace cuda_doctor

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <functional>
 #include <string_view>
 
+#include "kernels/launch/gimple.h"
 #include "kernels/launch/host_launch.h"
 
 namespace cuda_doctor {
@@ -19,5 +21,14 @@ namespace cuda_doctor {
 //
 // Takes any text, and leaves `sites` empty.
 HostLaunches read_launch_dump(std::string_view dump);
+
+namespace gimple {
+
+using BodyReader = std::function<Function(std::string_view body)>;
+
+// The same for any compiler's code in which a marker's text stands in quotes.
+HostLaunches find_launches(const Symbols& symbols, const BodyReader& read_body);
+
+}  // namespace gimple
 
 }  // namespace cuda_doctor

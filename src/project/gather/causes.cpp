@@ -108,7 +108,8 @@ LayoutCause CauseFinder::find(const SideDifference& difference) {
     cause.conditional = directives_of(unit).conditional(site);
   }
 
-  for (std::string& flag : cause.flags_to_drop) flag.insert(0, "-Xcompiler=");
+  for (std::string& flag : cause.flags_to_drop)
+    flag.insert(0, unit.through_nvcc ? "-Xcompiler=" : "");
   return cause;
 }
 

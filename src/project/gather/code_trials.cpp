@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "toolchain/clang_steps.h"
+#include "util/text.h"
+
 namespace cuda_doctor {
 namespace {
 
@@ -18,7 +21,9 @@ bool flags_cure(const CodeFinding& found, ProjectScanner& scanner) {
     invocation.remove([&](const Option& option) {
       return found.flags[0].starts_with("-rdc") && (option.name == "-dw" || option.name == "-rdc");
     });
-    copy.scan = scanner.rescan(*unit, invocation.arguments(found.flags), ScanDepth::layouts,
+    Words flags = found.flags;
+    if (!unit->through_nvcc) std::ranges::transform(flags, flags.begin(), clang_flag_for);
+    copy.scan = scanner.rescan(*unit, invocation.arguments(flags), ScanDepth::layouts,
                                {.layouts = false, .definitions = false});
     if (!copy.compiled()) return false;
   }
@@ -27,6 +32,14 @@ bool flags_cure(const CodeFinding& found, ProjectScanner& scanner) {
   };
   return std::ranges::none_of(code_findings(changed, Extent::some_files), remains) &&
          std::ranges::none_of(link_findings(changed, Extent::some_files), remains);
+}
+
+void reword_for_clang(CodeFinding& found) {
+  const std::string& flag = found.flags[0];
+  const std::string own = clang_flag_for(flag);
+
+  found.finding.message = replace_all(found.finding.message, flag, own);
+  found.finding.fixes[0].code = own;
 }
 
 }  // namespace
@@ -42,6 +55,7 @@ void report_code_findings(std::vector<CodeFinding> found, ProjectScanner& scanne
       if (!fixes[0].verified && each.finding.rule == Rule::kHostFunctionInDeviceCode)
         fixes.erase(fixes.begin());
     }
+    if (!each.flags.empty() && !each.units[0]->through_nvcc) reword_for_clang(each);
     findings.add(std::move(each.finding));
   }
 }

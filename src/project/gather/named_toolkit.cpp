@@ -67,7 +67,7 @@ std::set<std::string> move_to_named_toolkit(const ProjectRequest& request,
   const std::string first_nvcc = resolve_nvcc(request.nvccs.front());
   std::map<std::string, fs::path> headers;
   for (DatabaseEntry& entry : entries) {
-    if (!entry.problem.empty()) continue;
+    if (!entry.problem.empty() || entry.compiler == Compiler::clang) continue;
     Invocation invocation = Invocation::of(entry.command, entry.dialect());
     const std::string& nvcc = entry.dialect() == Dialect::nvcc ? invocation.program : first_nvcc;
     if (!headers.contains(nvcc)) headers[nvcc] = header_folder_of(toolkit_of(nvcc, context));

@@ -26,9 +26,9 @@ Words layout_flags_of(const Invocation& given) {
     if (macro != "__CUDACC_DEBUG__" || !given.has("-G")) flags.push_back("-D" + macro);
   }
   for (const Option& option : invocation.host_options()) {
-    const std::string& flag = option.words[0];
-    if (option.words.size() == 1 && (flag.starts_with("-f") || flag.starts_with("-m")))
-      flags.push_back(flag);
+    const std::string& flag = option.words.back();
+    const bool is_one_flag = option.words.size() == 1 || option.words[0].starts_with("-Xarch_");
+    if (is_one_flag && (flag.starts_with("-f") || flag.starts_with("-m"))) flags.push_back(flag);
   }
   return flags;
 }
@@ -36,8 +36,8 @@ Words layout_flags_of(const Invocation& given) {
 ProjectUnit unit_of(const DatabaseEntry& entry) {
   return {.command = entry.command,
           .target = entry.target,
-          .is_cuda = entry.compiler == Compiler::nvcc,
-          .through_nvcc = entry.compiler != Compiler::host,
+          .is_cuda = entry.is_cuda(),
+          .through_nvcc = entry.dialect() == Dialect::nvcc,
           .flags = layout_flags_of(Invocation::of(entry.command, entry.dialect())),
           .programs = entry.programs};
 }
@@ -89,7 +89,7 @@ Words arguments_without(const ProjectUnit& unit, const Words& flags) {
       option.words.push_back("-D" + replace_all(macro, ",", "\\,"));
   }
   invocation.remove_for_host([&](const Option& option) {
-    return is_dropped(option.name == "-D" ? "-D" + option.value : option.words[0]);
+    return is_dropped(option.name == "-D" ? "-D" + option.value : option.words.back());
   });
   return invocation.arguments();
 }
@@ -111,7 +111,7 @@ UnitScan ProjectScanner::compile_cuda(const ProjectUnit& unit, ScanDepth depth,
                     context.plain_nvcc,   families.layouts,      families.kernels,
                     families.definitions, families.windows.bits, families.windows.clang};
   return context_.cache.remember(key, [&](Inputs& inputs) {
-    UnitScan scan = scan_unit(unit.command, depth, context, inputs);
+    UnitScan scan = scan_unit(unit.command, depth, context, inputs, unit.dialect());
     drop_agreeing_layouts(scan);
     return Json(scan);
   });
@@ -232,7 +232,8 @@ EarlyScan ProjectScanner::scan_early(
     return {compile_cuda(unit, ScanDepth::layouts, context_.families)};
   if (unit.is_cuda) {
     Inputs unused;
-    EarlyScan early{scan_unit(unit.command, ScanDepth::layouts, context_, unused, built)};
+    EarlyScan early{
+        scan_unit(unit.command, ScanDepth::layouts, context_, unused, unit.dialect(), built)};
     drop_agreeing_layouts(early.scan);
     return early;
   }
@@ -270,8 +271,9 @@ bool ProjectScanner::fails_assertion(const ProjectUnit& unit, const std::string&
                  write_file(command.file,
                             fmt::format("#include \"{}\"\n{}\n", unit.command.file, assertion));
                  const UnitScan scan =
-                     unit.is_cuda ? scan_unit(command, ScanDepth::compiles, context_, inputs)
-                                  : HostFile(command, unit.dialect(), context_).compile(inputs);
+                     unit.is_cuda
+                         ? scan_unit(command, ScanDepth::compiles, context_, inputs, unit.dialect())
+                         : HostFile(command, unit.dialect(), context_).compile(inputs);
                  return contains(scan.output, "static assertion failed") ||
                         contains(scan.output, "static_assert failed");
                } catch (const Error&) {

@@ -7,6 +7,7 @@
 
 #include "cuda/architectures.h"
 #include "toolchain/program_search.h"
+#include "toolchain/wrappers.h"
 #include "util/error.h"
 
 namespace cuda_doctor {
@@ -70,14 +71,28 @@ DatabaseEntry with_overrides(const DatabaseEntry& entry, const ProjectRequest& r
   return describe_invocation(entry.command, invocation);
 }
 
+DatabaseEntry for_architectures(const DatabaseEntry& entry, const ProjectRequest& request) {
+  if (entry.compiler != Compiler::clang || request.archs.empty()) return entry;
+  Invocation invocation = Invocation::of(entry.command, Dialect::host);
+  invocation.remove(kArchitecture);
+  for (const std::string& arch : request.archs) {
+    const std::string name = normalise_arch(arch);
+    const Arch named = arch_named(name);
+    invocation.add({"--cuda-gpu-arch=" + (named.sm == 0 ? name : named.real_name())});
+  }
+  return describe_invocation(entry.command, invocation);
+}
+
 Entries with_each_toolchain(const Entries& entries, const ProjectRequest& request) {
   const auto or_own = [](const std::vector<std::string>& choices) {
     return choices.empty() ? std::vector<std::string>(1) : choices;
   };
   Entries result;
-  for (const DatabaseEntry& entry : entries) {
+  WrapperResolver wrappers;
+  for (const DatabaseEntry& written : entries) {
+    const DatabaseEntry entry = wrappers.resolve(written);
     if (entry.dialect() != Dialect::nvcc || !entry.problem.empty()) {
-      result.push_back(entry);
+      result.push_back(for_architectures(entry, request));
       continue;
     }
     for (const std::string& nvcc : or_own(request.nvccs)) {
@@ -101,7 +116,7 @@ Selection select_entries(const ProjectRequest& request) {
                            [](const DatabaseEntry& entry) { return entry.command.file; });
   selection.project_has_cuda =
       std::ranges::any_of(selection.entries, [](const DatabaseEntry& entry) {
-        return entry.compiler == Compiler::nvcc || entry.compiler == Compiler::unsupported;
+        return entry.is_cuda() || entry.compiler == Compiler::unsupported;
       });
   return selection;
 }

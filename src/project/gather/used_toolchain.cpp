@@ -37,7 +37,7 @@ std::vector<std::string> flags_for_probes(const ProjectUnit& unit) {
 ProjectToolchain toolchain_of(const Project& project) {
   ProjectToolchain toolchain;
   for (const ProjectUnit& unit : project) {
-    if (!unit.is_cuda || !find_program(unit.command.arguments[0])) continue;
+    if (!unit.is_cuda || !unit.through_nvcc || !find_program(unit.command.arguments[0])) continue;
     add_once(toolchain.nvccs, unit.command.arguments[0]);
     const std::vector<std::string> flags = flags_for_probes(unit);
     if (!flags.empty() && toolchain.flag_sets.size() < kMostProbedFlagSets)

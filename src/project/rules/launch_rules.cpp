@@ -4,6 +4,7 @@
 
 #include "kernels/launch/launch_findings.h"
 #include "kernels/sync/sync_findings.h"
+#include "toolchain/clang_steps.h"
 
 namespace cuda_doctor {
 namespace {
@@ -16,6 +17,7 @@ struct LaunchVerdict {
 struct FaultGroup {
   LaunchVerdict verdict;
   std::vector<LaunchFault> faults;
+  bool is_clangs = false;
 };
 
 bool calls_into(const ProjectUnit& caller, const ProjectUnit& callee) {
@@ -128,7 +130,7 @@ void judge_faults(const Project& project, Extent extent, Findings& findings) {
         return std::ranges::any_of(known.faults, is_like);
       });
       if (group == groups.end()) {
-        groups.push_back({*verdict, {fault}});
+        groups.push_back({*verdict, {fault}, !unit.through_nvcc});
         continue;
       }
       group->faults.push_back(fault);
@@ -146,7 +148,11 @@ void judge_faults(const Project& project, Extent extent, Findings& findings) {
     };
     if (first.kind == LaunchFault::Kind::shared_over_gpu && std::ranges::any_of(groups, hides_it))
       continue;
-    findings.add(launch_finding(group.faults, group.verdict.severity, group.verdict.unless));
+    Finding finding = launch_finding(group.faults, group.verdict.severity, group.verdict.unless);
+    for (Fix& fix : finding.fixes) {
+      if (group.is_clangs) fix.code = clang_flag_for(fix.code);
+    }
+    findings.add(std::move(finding));
   }
 }
 

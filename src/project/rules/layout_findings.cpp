@@ -39,6 +39,11 @@ constexpr auto kDisputedConstructs = std::to_array<DisputedConstruct>({
     {Hazard::virtual_base, "a virtual base class", "Pass a plain struct with the data instead."},
     {Hazard::bit_fields, "bit-fields, which the compilers place differently",
      "Give all the bit-fields one type and no gaps, or use shifts and masks."},
+    {Hazard::unused_tail_padding,
+     "the tail padding of a base class, where nvcc puts further members and the host compiler does "
+     "not; g++ before 12 leaves it empty if the base has default member initialisers",
+     "Give that base a constructor with a body, fill its tail padding with a member, or use g++ 12 "
+     "or later."},
 });
 
 void add_path_and_context(Finding& finding, const ProjectUnit& unit,

@@ -112,7 +112,7 @@ class LinkJudge {
                                   finding.subject, home, outcome);
     if (!definers.empty()) found.units.push_back(definers[0]);
     finding.fixes = {
-        {"Compile both files as relocatable code, and link with nvcc. In CMake, set "
+        {"Compile both files as relocatable code, and link their device code. In CMake, set "
          "CUDA_SEPARABLE_COMPILATION.",
          false, "-rdc=true"}};
     if (!need.is_variable)

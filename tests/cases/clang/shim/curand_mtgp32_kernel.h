@@ -1,0 +1,1 @@
+// clang includes this, and a toolkit without cuRAND lacks it.
