@@ -1,10 +1,6 @@
 #include "definitions/outline.h"
 
-#include <re2/re2.h>
-
 #include <algorithm>
-
-#include "util/text.h"
 
 namespace cuda_doctor {
 
@@ -16,7 +12,8 @@ std::optional<std::size_t> qualifier_of(Tokens tokens, std::size_t at) {
   return tokens[at].is_word() ? std::optional(at) : std::nullopt;
 }
 
-Outline::Outline(std::string preprocessed, const OwnFile& own_file) : text_(std::move(preprocessed)) {
+Outline::Outline(std::string preprocessed, const OwnFile& own_file)
+    : text_(std::move(preprocessed)) {
   Lexer lexer(text_);
   std::map<std::string_view, bool> is_own;
   std::string_view file;
@@ -31,9 +28,11 @@ Outline::Outline(std::string preprocessed, const OwnFile& own_file) : text_(std:
       }
       in_own_file = known->second;
     }
-    if (in_own_file) tokens_.push_back(*token);
+    if (!in_own_file) continue;
+    if (lexer.packing() != packing_at(*token)) packings_[token->text.data()] = lexer.packing();
+    tokens_.push_back(*token);
   }
-  read_packings();
+
   definitions_ = parse_definitions(tokens_);
   for (const Definition& definition : definitions_) {
     by_name_.emplace(definition.name, &definition);
@@ -42,38 +41,19 @@ Outline::Outline(std::string preprocessed, const OwnFile& own_file) : text_(std:
   }
 }
 
-void Outline::read_packings() {
-  static const RE2 kNumber(R"(\b(\d+)\b)", RE2::Latin1);
-  constexpr std::string_view kPragma = "#pragma pack";
-  const std::string_view text = text_;
-  std::vector<std::string_view> stack(1);
-  for (std::size_t at = text.find(kPragma); at != std::string_view::npos; at = text.find(kPragma, at + 1)) {
-    const std::string_view line = text.substr(at, text.find('\n', at) - at);
-    const bool pushes = contains(line, "push");
-    if (pushes) stack.push_back(stack.back());
-    if (contains(line, "pop")) {
-      if (stack.size() > 1) stack.pop_back();
-    } else if (re2::StringPiece number; RE2::PartialMatch({line.data(), line.size()}, kNumber, &number)) {
-      stack.back() = {number.data(), number.size()};
-    } else if (!pushes) {
-      stack.back() = {};
-    }
-    packings_[line.data()] = stack.back();
-  }
-}
-
 Location Outline::place_of(const Token& token) const {
   return {paths_.at(token.file), token.line};
 }
 
-std::string_view Outline::packing_at(const Token& token) const {
+int Outline::packing_at(const Token& token) const {
   const auto after = packings_.upper_bound(token.text.data());
-  return after == packings_.begin() ? "" : std::prev(after)->second;
+  return after == packings_.begin() ? 0 : std::prev(after)->second;
 }
 
 std::vector<const Definition*> Outline::named(std::string_view name) const {
   std::vector<const Definition*> found;
-  for (auto [each, end] = by_name_.equal_range(name); each != end; ++each) found.push_back(each->second);
+  for (auto [each, end] = by_name_.equal_range(name); each != end; ++each)
+    found.push_back(each->second);
   return found;
 }
 
@@ -90,8 +70,10 @@ const Definition* Outline::meaning_of(Tokens tokens, std::size_t at, std::string
     // Only a class sees its later members.
     const bool is_later = candidate.whole.data() > &tokens[at];
     if (is_later && (candidate.scope != scope || best != nullptr)) continue;
-    const bool is_seen = qualifier ? ("::" + candidate.scope).ends_with(ending) : scope.starts_with(candidate.scope);
-    if (is_seen && (best == nullptr || candidate.scope.size() >= best->scope.size())) best = &candidate;
+    const bool is_seen =
+        qualifier ? ("::" + candidate.scope).ends_with(ending) : scope.starts_with(candidate.scope);
+    if (is_seen && (best == nullptr || candidate.scope.size() >= best->scope.size()))
+      best = &candidate;
   }
   return best;
 }
@@ -99,7 +81,9 @@ const Definition* Outline::meaning_of(Tokens tokens, std::size_t at, std::string
 std::vector<const Definition*> Outline::functions_at(const Location& place) const {
   std::vector<const Definition*> found;
   for (auto each = functions_by_end_.lower_bound(place);
-       each != functions_by_end_.end() && each->first.file == place.file && each->second->first_line() <= place.line; ++each) {
+       each != functions_by_end_.end() && each->first.file == place.file &&
+       each->second->first_line() <= place.line;
+       ++each) {
     found.push_back(each->second);
   }
   return found;

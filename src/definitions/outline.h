@@ -19,12 +19,12 @@ struct Definition {
   std::string scope;  // "ns::Outer::", without template arguments
   std::string name;
   const Token* anchor = nullptr;  // its name
-Tokens whole;
+  Tokens whole;
   Tokens parameters;
-  Tokens body;                 // of a function; the value of a constant; what an alias stands for
-  std::vector<Tokens> shape;   // of a class: its head and its data members
-  bool is_vague = false;       // inline or a template: each file that uses it has a copy
-  bool is_internal = false;    // static, or in an unnamed namespace
+  Tokens body;                // of a function; the value of a constant; what an alias stands for
+  std::vector<Tokens> shape;  // of a class: its head and its data members
+  bool is_vague = false;      // inline or a template: each file that uses it has a copy
+  bool is_internal = false;   // static, in an unnamed namespace, or always inlined
   bool has_c_linkage = false;
   bool is_constexpr = false;
   bool is_kernel = false;
@@ -50,8 +50,8 @@ class Outline {
 
   const std::vector<Definition>& definitions() const { return definitions_; }
   Location place_of(const Token& token) const;
-  // The value of the `#pragma pack` that is in force there; empty if none is.
-  std::string_view packing_at(const Token& token) const;
+  // The value of the `#pragma pack` that is in force there; 0 if none is.
+  int packing_at(const Token& token) const;
 
   // In the order of the source.
   std::vector<const Definition*> named(std::string_view name) const;
@@ -61,12 +61,10 @@ class Outline {
   std::vector<const Definition*> functions_at(const Location& place) const;
 
  private:
-  void read_packings();
-
   std::string text_;
   std::vector<Token> tokens_;
   std::map<std::string_view, std::string> paths_;  // by their spelling in line markers
-  std::map<const char*, std::string_view> packings_;
+  std::map<const char*, int> packings_;            // from there on
   std::vector<Definition> definitions_;
   std::multimap<std::string_view, const Definition*> by_name_;
   std::multimap<Location, const Definition*> functions_by_end_;

@@ -20,7 +20,8 @@ struct OuterScope {
 // Just past the first `;` from `at` on that stands outside all brackets.
 std::size_t past_semicolon(Tokens tokens, std::size_t at) {
   for (; at < tokens.size() && tokens[at] != ";"; ++at) {
-    if (tokens[at] == "(" || tokens[at] == "[" || tokens[at] == "{") at = closing_bracket(tokens, at);
+    if (tokens[at] == "(" || tokens[at] == "[" || tokens[at] == "{")
+      at = closing_bracket(tokens, at);
   }
   return std::min(at + 1, tokens.size());
 }
@@ -57,7 +58,8 @@ class DefinitionParser {
     constexpr int kDeepest = 64;
     if (++scope.depth > kDeepest) return;
     while (!tokens.empty())
-      tokens = tokens.subspan(std::clamp<std::size_t>(parse_declaration(tokens, scope), 1, tokens.size()));
+      tokens = tokens.subspan(
+          std::clamp<std::size_t>(parse_declaration(tokens, scope), 1, tokens.size()));
   }
 
   // Each of these returns how many tokens it took.
@@ -68,9 +70,11 @@ class DefinitionParser {
     const bool names_linkage = tokens[0] == "extern" && tokens[1].text.starts_with('"');
     if (names_linkage) scope.has_c_linkage = tokens[1] == "\"C\"";
     const bool has_braces = tokens[head.end] == "{";
-    if (has_braces && (head.has("namespace") || (names_linkage && head.end == 2))) return parse_namespace(tokens, head, scope);
+    if (has_braces && (head.has("namespace") || (names_linkage && head.end == 2)))
+      return parse_namespace(tokens, head, scope);
     if (head.parameters && !head.has("typedef")) return parse_function(tokens, head, scope);
-    if (has_braces && (head.has("struct") || head.has("class") || head.has("union") || head.has("enum")))
+    if (has_braces &&
+        (head.has("struct") || head.has("class") || head.has("union") || head.has("enum")))
       return parse_type(tokens, head, scope);
     const std::size_t end = past_semicolon(tokens, head.end);
     parse_data(tokens.first(end), head, scope);
@@ -80,10 +84,12 @@ class DefinitionParser {
   Definition& add(DefinitionKind kind, Tokens whole, std::size_t name, const OuterScope& scope) {
     std::string qualifiers;
     const bool is_destructor = name > 0 && whole[name - 1] == "~";
-    for (auto at = qualifier_of(whole, is_destructor ? name - 1 : name); at; at = qualifier_of(whole, *at))
+    for (auto at = qualifier_of(whole, is_destructor ? name - 1 : name); at;
+         at = qualifier_of(whole, *at))
       qualifiers.insert(0, std::string(whole[*at].text) + "::");
-    Definition& definition = found_.emplace_back(
-        Definition{kind, scope.name + qualifiers, (is_destructor ? "~" : "") + std::string(whole[name].text), &whole[name], whole});
+    Definition& definition = found_.emplace_back(Definition{
+        kind, scope.name + qualifiers, (is_destructor ? "~" : "") + std::string(whole[name].text),
+        &whole[name], whole});
     definition.is_internal = scope.is_internal;
     return definition;
   }
@@ -91,7 +97,8 @@ class DefinitionParser {
   std::size_t parse_namespace(Tokens tokens, const Head& head, OuterScope scope) {
     if (head.has("namespace") && !head.name) scope.is_internal = true;
     for (std::size_t at = 0; head.name && at <= *head.name; ++at) {
-      if (at == *head.name || tokens[at + 1] == "::") scope.name.append(tokens[at].text).append("::");
+      if (at == *head.name || tokens[at + 1] == "::")
+        scope.name.append(tokens[at].text).append("::");
     }
     parse_scope(within_brackets(tokens, head.end), scope);
     return closing_bracket(tokens, head.end) + 1;
@@ -99,17 +106,24 @@ class DefinitionParser {
 
   std::size_t parse_function(Tokens tokens, const Head& head, const OuterScope& scope) {
     const bool has_body = tokens[head.end] == "{" || tokens[head.end] == ":";
-    const std::size_t end = has_body ? closing_bracket(tokens, opening_of_body(tokens, head.end)) + 1 : past_semicolon(tokens, head.end);
-    if (end > tokens.size() || !head.name || !head.parameters) return past_semicolon(tokens, head.end);
+    const std::size_t end = has_body
+                                ? closing_bracket(tokens, opening_of_body(tokens, head.end)) + 1
+                                : past_semicolon(tokens, head.end);
+    if (end > tokens.size() || !head.name || !head.parameters)
+      return past_semicolon(tokens, head.end);
     const bool is_member = scope.shape != nullptr;
-    Definition& function = add(has_body ? DefinitionKind::function : DefinitionKind::prototype, tokens.first(end), *head.name, scope);
-    for (std::size_t at = *head.name + 1; tokens[*head.name] == "operator" && at < *head.parameters; ++at)
+    Definition& function = add(has_body ? DefinitionKind::function : DefinitionKind::prototype,
+                               tokens.first(end), *head.name, scope);
+    for (std::size_t at = *head.name + 1; tokens[*head.name] == "operator" && at < *head.parameters;
+         ++at)
       function.name.append(tokens[at].is_word() ? " " : "").append(tokens[at].text);
     function.parameters = within_brackets(tokens, *head.parameters);
     if (has_body) function.body = tokens_between(tokens, head.end, end);
     function.is_constexpr = head.has("constexpr") || head.has("consteval");
-    function.is_vague = is_member || function.is_constexpr || head.has("template") || head.has("inline") || head.has("__inline__") || head.has("__inline");
-    function.is_internal = scope.is_internal || (!is_member && head.has("static"));
+    function.is_vague = is_member || function.is_constexpr || head.has("template") ||
+                        head.has("inline") || head.has("__inline__") || head.has("__inline");
+    function.is_internal = scope.is_internal || (!is_member && head.has("static")) ||
+                           head.has("always_inline") || head.has("__always_inline__");
     function.has_c_linkage = scope.has_c_linkage && !is_member;
     function.is_kernel = head.has("global");
     function.is_for_device = head.has("device");
@@ -123,7 +137,8 @@ class DefinitionParser {
     if (close + 1 >= end) return end;
     const Tokens declarators = tokens_between(tokens, close + 1, end - 1);
     std::optional<std::size_t> name = head.name;
-    if (const auto alias = read_head(declarators).name; alias && head.has("typedef")) name = close + 1 + *alias;
+    if (const auto alias = read_head(declarators).name; alias && head.has("typedef"))
+      name = close + 1 + *alias;
     std::vector<Tokens> shape = {tokens.first(head.end), declarators};
     OuterScope inner{scope.name, scope.is_internal, false, &shape, scope.depth};
     const bool has_scope = !head.has("enum") || head.has("class") || head.has("struct");
@@ -153,9 +168,11 @@ class DefinitionParser {
   }
 
   void parse_data(Tokens whole, const Head& head, const OuterScope& scope) {
-    const bool is_member = scope.shape != nullptr && !head.has("static") && !head.has("typedef") && !head.has("using") && !head.has("friend");
+    const bool is_member = scope.shape != nullptr && !head.has("static") && !head.has("typedef") &&
+                           !head.has("using") && !head.has("friend");
     if (is_member) {
-      const bool only_declares_class = head.name && *head.name == 1 && (head.has("struct") || head.has("class"));
+      const bool only_declares_class =
+          head.name && *head.name == 1 && (head.has("struct") || head.has("class"));
       if (head.name && !only_declares_class) scope.shape->push_back(whole.first(head.end));
       return;
     }
@@ -163,11 +180,14 @@ class DefinitionParser {
     const std::size_t name = *head.name;
     const Token& terminator = whole[head.end];
     if (head.has("typedef")) {
-      add(DefinitionKind::alias, whole, name, scope).body = tokens_between(whole, 0, name + 1 == head.end ? name : head.end);
+      add(DefinitionKind::alias, whole, name, scope).body =
+          tokens_between(whole, 0, name + 1 == head.end ? name : head.end);
     } else if (head.has("using") && terminator == "=") {
-      add(DefinitionKind::alias, whole, name, scope).body = tokens_between(whole, head.end + 1, whole.size() - 1);
+      add(DefinitionKind::alias, whole, name, scope).body =
+          tokens_between(whole, head.end + 1, whole.size() - 1);
     } else if (head.has("const") || head.has("constexpr")) {
-      if (terminator == "{") add(DefinitionKind::constant, whole, name, scope).body = within_brackets(whole, head.end);
+      if (terminator == "{")
+        add(DefinitionKind::constant, whole, name, scope).body = within_brackets(whole, head.end);
       if (terminator == "=") parse_constants(tokens_between(whole, name, whole.size() - 1), scope);
     }
   }
@@ -177,6 +197,8 @@ class DefinitionParser {
 
 }  // namespace
 
-std::vector<Definition> parse_definitions(Tokens tokens) { return DefinitionParser().parse(tokens); }
+std::vector<Definition> parse_definitions(Tokens tokens) {
+  return DefinitionParser().parse(tokens);
+}
 
 }  // namespace cuda_doctor

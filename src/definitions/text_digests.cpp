@@ -14,15 +14,20 @@ namespace {
 
 // What `assert(...)` leaves, with or without NDEBUG, when `at` opens a statement.
 std::optional<std::size_t> end_of_assertion(Tokens tokens, std::size_t at) {
-  if (tokens[at] != "(" || at == 0 || !(contains(";{}):", tokens[at - 1].text) || tokens[at - 1] == "else")) return std::nullopt;
+  if (tokens[at] != "(" || at == 0 ||
+      !(contains(";{}):", tokens[at - 1].text) || tokens[at - 1] == "else"))
+    return std::nullopt;
   const std::size_t close = closing_bracket(tokens, at);
   if (close + 1 >= tokens.size() || tokens[close + 1] != ";") return std::nullopt;
   const Tokens inner = tokens.subspan(at, close - at);
   const auto is_idle = [](const Token& token) {
     return contains("()<>0", token.text) || token == "void" || token == "static_cast";
   };
-  const bool asserts = std::ranges::count(inner, std::string_view("__assert_fail"), &Token::text) > 0;
-  return asserts || (inner.size() > 3 && std::ranges::all_of(inner, is_idle)) ? std::optional(close + 1) : std::nullopt;
+  const bool asserts =
+      std::ranges::count(inner, std::string_view("__assert_fail"), &Token::text) > 0;
+  return asserts || (inner.size() > 3 && std::ranges::all_of(inner, is_idle))
+             ? std::optional(close + 1)
+             : std::nullopt;
 }
 
 // A macro's tokens all stand on its first line, but __LINE__ may be its last.
@@ -49,14 +54,17 @@ Digest digest_of(std::string_view text) {
 Digest digest_of_symbol(std::string_view symbol) {
   std::string merged(symbol);
   for (std::size_t at = 1; at + 1 < merged.size(); ++at) {
-    const bool is_variant = (merged[at - 1] == 'C' || merged[at - 1] == 'D') && contains("1245", {&merged[at], 1}) && contains("EIB", {&merged[at + 1], 1});
+    const bool is_variant = (merged[at - 1] == 'C' || merged[at - 1] == 'D') &&
+                            contains("1245", {&merged[at], 1}) &&
+                            contains("EIB", {&merged[at + 1], 1});
     if (is_variant) merged[at] = '_';
   }
   return digest_of(merged);
 }
 
 bool is_source_path(std::string_view literal) {
-  static const RE2 kPath(R"(".*\.(?:c|cc|cpp|cxx|cu|h|hh|hpp|hxx|cuh|inl|ipp|tpp)(?::\d+|\\00)?")", RE2::Latin1);
+  static const RE2 kPath(R"(".*\.(?:c|cc|cpp|cxx|cu|h|hh|hpp|hxx|cuh|inl|ipp|tpp)(?::\d+|\\00)?")",
+                         RE2::Latin1);
   return literal.starts_with('"') && RE2::FullMatch({literal.data(), literal.size()}, kPath);
 }
 
@@ -68,7 +76,8 @@ Digest TextDigests::of(const Definition& definition) {
   std::string text;
   append(definition.body, definition, text);
   for (const Tokens part : definition.shape) append(part, definition, text);
-  if (!definition.shape.empty()) text += outline_.packing_at(definition.whole.front());
+  if (!definition.shape.empty())
+    text += std::to_string(outline_.packing_at(definition.whole.front()));
   --depth_;
   return known_[&definition] = digest_of(text);
 }
@@ -83,14 +92,17 @@ void TextDigests::append(Tokens tokens, const Definition& holder, std::string& t
     } else if (token == "__attribute__" && !is_class) {
       at = closing_bracket(tokens, at + 1);
     } else if (!token.is_word()) {
-      if (!is_source_path(token.text) && !is_line_number(tokens, at)) text.append(token.text).append(" ");
+      if (!is_source_path(token.text) && !is_line_number(tokens, at))
+        text.append(token.text).append(" ");
     } else {
       text.append(token.text).append(" ");
       const Definition* meaning = outline_.meaning_of(tokens, at, scope);
       if (meaning == nullptr || meaning->kind == Definition::Kind::function) continue;
       // Whether a class behind a pointer is defined yet depends on the order of the headers.
-      const bool is_held = is_class && (at + 1 == tokens.size() || !contains("*&", tokens[at + 1].text));
-      if (meaning->kind != Definition::Kind::type || is_held) text += fmt::format("{} ", of(*meaning));
+      const bool is_held =
+          is_class && (at + 1 == tokens.size() || !contains("*&", tokens[at + 1].text));
+      if (meaning->kind != Definition::Kind::type || is_held)
+        text += fmt::format("{} ", of(*meaning));
     }
   }
 }

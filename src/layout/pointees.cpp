@@ -42,6 +42,11 @@ Pointee numbers_in(const TypeGraph& graph, const TypeUse& type) {
 }  // namespace
 
 Pointee pointee_of(const TypeGraph& graph, const TypeUse& type) {
+  if (type.is_record_value()) {
+    for (const Field& field : graph[type.record].fields) {
+      if (const Pointee held = pointee_of(graph, field.type); held.size > 0) return held;
+    }
+  }
   // Lowered code spells __int128 as long long, and long double is a fault of its own.
   if (type.pointers == 0 || (type.is_scalar() && type.size > 8)) return {};
   if (type.record != kNoRecord && is_empty_record(graph, graph[type.record])) return {};

@@ -7,7 +7,8 @@
 
 namespace cuda_doctor {
 
-// Of size 0 for anything but a pointer, or an array of them.
+// For a pointer. For a class, such as a vector or a span, its first pointer counts. Otherwise of
+// size 0.
 Pointee pointee_of(const TypeGraph& graph, const TypeUse& type);
 
 // Whether code that agrees on a pointer would misread what lies behind it. A type that only stands

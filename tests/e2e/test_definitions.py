@@ -80,6 +80,12 @@ class Definitions(ProjectTest):
               lost<<<1, 1>>>(p);
             #endif
             }
+            #ifdef __CUDA_ARCH__
+            constexpr int kArch = __CUDA_ARCH__;
+            #else
+            constexpr int kArch = 0;
+            #endif
+            void by_number(int* p) { if (kArch >= 800) slow<<<1, 1>>>(p); }
             int block_size() {
               int size = 64;
             #if __CUDA_ARCH__ >= 700
@@ -99,6 +105,7 @@ class Definitions(ProjectTest):
                 "stages": "warning",
                 "sizeof(Sum)": "warning",
                 "fast": "warning",
+                "kArch": "warning",
                 "block_size": "warning",
             },
         )
@@ -182,6 +189,10 @@ class Definitions(ProjectTest):
             inline int in_lambda() { return [] { return kLimit; }(); }
             BOTH inline int checked(int n) { assert(n > 0); return n; }
             BOTH inline int same_code(int n, int m) { UNUSED(m); return n + 1; }
+            inline __attribute__((always_inline)) int no_symbol() { return kLimit; }
+            template <class T> struct View { T* first; };
+            struct Mesh { View<real> points; };
+            int count(const Mesh& mesh);
             template <class T> int rank() { return 0; }
             struct Counter {
               Counter() : count(kLimit) {}
@@ -200,6 +211,7 @@ class Definitions(ProjectTest):
             inline int renamed(int first) { int twice = 2 * first; return twice; }
             Settings settings;
             extern "C" void scale(real* values, int count) { values[0] *= count; }
+            int count(const Mesh& mesh) { return mesh.points.first[0] + no_symbol(); }
             int on_gpu() {
               moan(1);
               return limit() + in_lambda() + checked(1) + same_code(1, 2) + pick(1) + renamed(1) +
@@ -216,7 +228,7 @@ class Definitions(ProjectTest):
             int main() {
               moan(1);
               const Settings copy = settings;
-              scale(nullptr, copy.steps);
+              scale(nullptr, copy.steps + count(Mesh()) + no_symbol());
               return limit() + in_lambda() + checked(1) + same_code(1, 2) + pick(1) + renamed(1) +
                      Counter().count + Private().value + rank<int>();
             }
@@ -244,7 +256,7 @@ class Definitions(ProjectTest):
                     [{"file": "gpu.cu", "line": 4}, {"file": "main.cpp", "line": 5}],
                 )
                 layouts = by_subject(report, "layout-mismatch-across-files")
-                self.assertEqual(set(layouts), {"Settings", "scale"})
+                self.assertEqual(set(layouts), {"Settings", "Mesh", "scale"})
                 for finding in (bodies["limit"], *layouts.values()):
                     self.assertIn("main.cpp without -DWIDE", finding["fixes"][0]["summary"])
                     self.assertTrue(finding["fixes"][0]["verified"])
