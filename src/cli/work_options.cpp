@@ -14,7 +14,8 @@ CheckContext WorkOptions::context(Cache& opened) const {
   CheckContext context{.cache = opened, .jobs = jobs};
   if (!only.empty()) {
     context.families = {std::ranges::count(only, "layouts") > 0,
-                        std::ranges::count(only, "kernels") > 0, std::ranges::count(only, "definitions") > 0};
+                        std::ranges::count(only, "kernels") > 0,
+                        std::ranges::count(only, "definitions") > 0};
   }
   if (time_limit != 0) context.time_limit = std::chrono::seconds(time_limit);
   return context;

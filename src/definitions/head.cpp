@@ -7,16 +7,18 @@ namespace {
 
 bool is_declaring_keyword(std::string_view word) {
   static const std::set<std::string_view> kKeywords = {
-      "static", "inline", "__inline", "__inline__", "constexpr", "consteval", "const", "typedef",
-      "using", "friend", "virtual", "extern", "enum", "class", "struct", "union", "namespace", "final", "template"};
+      "static",  "inline", "__inline",  "__inline__", "constexpr", "consteval", "const",
+      "typedef", "using",  "friend",    "virtual",    "extern",    "enum",      "class",
+      "struct",  "union",  "namespace", "final",      "template"};
   return kKeywords.contains(word);
 }
 
 // Its parentheses hold no parameters.
 bool takes_parentheses(std::string_view word) {
   static const std::set<std::string_view> kWords = {
-      "__attribute__", "__attribute", "alignas", "_Alignas", "decltype", "__decltype", "__typeof__", "typeof", "explicit",
-      "requires", "noexcept", "static_assert", "_Static_assert", "__asm__", "asm", "__declspec"};
+      "__attribute__",  "__attribute", "alignas",  "_Alignas",  "decltype", "__decltype",
+      "__typeof__",     "typeof",      "explicit", "requires",  "noexcept", "static_assert",
+      "_Static_assert", "__asm__",     "asm",      "__declspec"};
   return kWords.contains(word);
 }
 
@@ -34,11 +36,14 @@ class HeadReader {
   }
 
  private:
-  bool next_is(std::string_view text) const { return at_ + 1 < tokens_.size() && tokens_[at_ + 1] == text; }
+  bool next_is(std::string_view text) const {
+    return at_ + 1 < tokens_.size() && tokens_[at_ + 1] == text;
+  }
 
   bool is_at_end() const {
     const Token& token = tokens_[at_];
-    return token == ";" || (angles_ == 0 && (token == "{" || token == "=" || (token == ":" && head_.parameters)));
+    return token == ";" ||
+           (angles_ == 0 && (token == "{" || token == "=" || (token == ":" && head_.parameters)));
   }
 
   void step() {
@@ -55,7 +60,8 @@ class HeadReader {
       pass_operator_name();
     } else if (is_declaring_keyword(token.text)) {
       // `template <>` starts an ordinary function.
-      const bool is_specialisation = token == "template" && at_ + 2 < tokens_.size() && tokens_[at_ + 2] == ">";
+      const bool is_specialisation =
+          token == "template" && at_ + 2 < tokens_.size() && tokens_[at_ + 2] == ">";
       if (!is_specialisation) head_.keywords.insert(token.text);
     } else if (token.is_word() && !takes_parentheses(token.text)) {
       head_.name = at_;
@@ -68,8 +74,10 @@ class HeadReader {
       const Token& before = tokens_[at_ - 1];
       const bool follows_name = head_.name && (*head_.name == at_ - 1 || before == ">");
       if (before == "__attribute__") {
-        for (const Token& word : tokens_.subspan(at_, close - at_)) head_.keywords.insert(word.text);
-      } else if (follows_name && !head_.parameters && !is_past_name_ && !next_is("*") && !next_is("&")) {
+        for (const Token& word : tokens_.subspan(at_, close - at_))
+          head_.keywords.insert(word.text);
+      } else if (follows_name && !head_.parameters && !is_past_name_ && !next_is("*") &&
+                 !next_is("&")) {
         head_.parameters = at_;
       }
     }
@@ -79,13 +87,15 @@ class HeadReader {
   // Among template arguments, `<=`, `<<` and a `<` with blanks around it compare or shift.
   void pass_angle() {
     const Token& token = tokens_[at_];
-    const bool starts_operator = angles_ > 0 && (next_is("=") || (token == "<" && next_is("<"))) && touch(token, tokens_[at_ + 1]);
+    const bool starts_operator = angles_ > 0 && (next_is("=") || (token == "<" && next_is("<"))) &&
+                                 touch(token, tokens_[at_ + 1]);
     if (starts_operator) {
       ++at_;
     } else if (token == ">") {
       angles_ = std::max(0, angles_ - 1);
     } else if (at_ > 0 && tokens_[at_ - 1].is_word()) {
-      const bool stands_apart = !touch(tokens_[at_ - 1], token) && at_ + 1 < tokens_.size() && !touch(token, tokens_[at_ + 1]);
+      const bool stands_apart = !touch(tokens_[at_ - 1], token) && at_ + 1 < tokens_.size() &&
+                                !touch(token, tokens_[at_ + 1]);
       if (angles_ == 0 || !stands_apart || tokens_[at_ - 1] == "template") ++angles_;
     }
   }
@@ -111,6 +121,8 @@ class HeadReader {
 
 }  // namespace
 
-Head read_head(Tokens tokens) { return HeadReader(tokens).read(); }
+Head read_head(Tokens tokens) {
+  return HeadReader(tokens).read();
+}
 
 }  // namespace cuda_doctor

@@ -37,14 +37,18 @@ std::string normal_gimple(DumpLines lines) {
   bool in_code = false;
   for (const std::string_view line : lines) {
     in_code = in_code || contains(line, "<bb ");
-    if (!in_code) for_each_match(line, kDeclared, [&](std::string_view /*whole*/, std::string_view name) { declared.insert(name); });
+    if (!in_code)
+      for_each_match(line, kDeclared, [&](std::string_view /*whole*/, std::string_view name) {
+        declared.insert(name);
+      });
     if (!in_code || contains(line, "{CLOBBER") || trim(line).starts_with("//")) continue;
     int skipped = 0;
     for_each_match(line, kPiece, [&](std::string_view /*whole*/, std::string_view piece) {
       // The line number follows, after a comma.
       if (is_source_path(piece)) skipped = 3;
       if (skipped-- > 0) return;
-      const bool is_local = declared.contains(piece) || RE2::FullMatch({piece.data(), piece.size()}, kTemporary);
+      const bool is_local =
+          declared.contains(piece) || RE2::FullMatch({piece.data(), piece.size()}, kTemporary);
       text.append(is_local ? locals.number_of(piece) : std::string(piece)).append(" ");
     });
   }
@@ -56,7 +60,10 @@ std::map<std::string, Digest> gimple_digests(DumpLines lines) {
   std::map<std::string, Digest> digests;
   for (auto line = lines.begin(); line != lines.end(); ++line) {
     std::string symbol;
-    if (!line->starts_with(";; F") || !RE2::FullMatch({line->data(), line->size()}, kHead, &symbol) || symbol.starts_with("_ZNSt")) continue;
+    if (!line->starts_with(";; F") ||
+        !RE2::FullMatch({line->data(), line->size()}, kHead, &symbol) ||
+        symbol.starts_with("_ZNSt"))
+      continue;
     const auto open = std::find(line, lines.end(), "{");
     const auto close = std::find(open, lines.end(), "}");
     if (close == lines.end()) break;
@@ -75,7 +82,8 @@ std::map<std::string, Digest> llvm_digests(DumpLines lines) {
   for (auto line = lines.begin(); line != lines.end(); ++line) {
     const re2::StringPiece head(line->data(), line->size());
     std::string name;
-    if (std::string value; RE2::FullMatch(head, kString, &name, &value)) strings[name] = is_source_path(value) ? "" : value;
+    if (std::string value; RE2::FullMatch(head, kString, &name, &value))
+      strings[name] = is_source_path(value) ? "" : value;
     if (!RE2::FullMatch(head, kHead, &name)) continue;
     LocalNumbers locals;
     std::string text;
@@ -83,7 +91,10 @@ std::map<std::string, Digest> llvm_digests(DumpLines lines) {
       for_each_match(*line, kPiece, [&](std::string_view /*whole*/, std::string_view piece) {
         if (contains("#!;", piece.substr(0, 1))) return;
         const auto string = strings.find(piece);
-        text.append(string != strings.end() ? string->second : piece.starts_with('%') ? locals.number_of(piece) : std::string(piece)).append(" ");
+        text.append(string != strings.end()  ? string->second
+                    : piece.starts_with('%') ? locals.number_of(piece)
+                                             : std::string(piece))
+            .append(" ");
       });
     }
     digests[name] = digest_of(text);
@@ -92,36 +103,44 @@ std::map<std::string, Digest> llvm_digests(DumpLines lines) {
 }
 
 // `_ZZ`, the holder's symbol without its `_Z`, `E`, and the local name.
-std::optional<std::string> holder_of(const std::string& symbol, const std::map<std::string, Digest>& digests) {
+std::optional<std::string> holder_of(const std::string& symbol,
+                                     const std::map<std::string, Digest>& digests) {
   if (!symbol.starts_with("_ZZ")) return std::nullopt;
   const std::size_t start = symbol.find_first_not_of('Z', 1);
-  for (std::size_t end = symbol.find('E', start); end != std::string::npos; end = symbol.find('E', end + 1)) {
-    if (std::string holder = "_Z" + symbol.substr(start, end - start); digests.contains(holder)) return holder;
+  for (std::size_t end = symbol.find('E', start); end != std::string::npos;
+       end = symbol.find('E', end + 1)) {
+    if (std::string holder = "_Z" + symbol.substr(start, end - start); digests.contains(holder))
+      return holder;
   }
   return std::nullopt;
 }
 
 }  // namespace
 
-std::vector<SharedFunction> shared_host_functions(const std::vector<FunctionType>& used, const Outline& outline, TextDigests& digests, const Outline::OwnFile& own_file) {
+std::vector<SharedFunction> shared_host_functions(const std::vector<FunctionType>& used,
+                                                  const Outline& outline, TextDigests& digests,
+                                                  const Outline::OwnFile& own_file) {
   std::map<const Definition*, std::map<Digest, Digest>> texts;
   for (const FunctionType& function : used) {
     const std::optional<std::string> file = own_file(function.file);
     if (!file || function.name == "main") continue;
     const std::vector<const Definition*> candidates = outline.functions_at({*file, function.line});
-    auto named = std::ranges::find_if(candidates, [&](const Definition* each) { return contains(function.name, each->name); });
+    auto named = std::ranges::find_if(
+        candidates, [&](const Definition* each) { return contains(function.name, each->name); });
     // The symbol of a constructor or an operator need not spell its name.
     if (named == candidates.end() && candidates.size() == 1) named = candidates.begin();
     if (named == candidates.end()) continue;
     // The host has only a stand-in for a kernel or a function of the device's.
     const Definition& definition = **named;
-    if (definition.is_internal || definition.is_kernel || (definition.is_for_device && !definition.is_for_host)) continue;
+    if (definition.is_internal || definition.is_kernel ||
+        (definition.is_for_device && !definition.is_for_host))
+      continue;
     texts[&definition][digest_of_symbol(function.name)] = digests.of(definition);
   }
   std::vector<SharedFunction> functions;
   for (const auto& [definition, instances] : texts) {
-    SharedFunction& function = functions.emplace_back(
-        SharedFunction{definition->full_name(), outline.place_of(*definition->anchor), "", definition->is_vague});
+    SharedFunction& function = functions.emplace_back(SharedFunction{
+        definition->full_name(), outline.place_of(*definition->anchor), "", definition->is_vague});
     for (const auto& [symbol, text] : instances) function.instances.push_back({symbol, text});
   }
   return functions;
@@ -129,13 +148,16 @@ std::vector<SharedFunction> shared_host_functions(const std::vector<FunctionType
 
 std::vector<SharedBody> compiled_bodies(std::string_view dump, bool is_clang) {
   const std::vector<std::string_view> lines = split_lines(dump);
-  const std::map<std::string, Digest> digests = is_clang ? llvm_digests(lines) : gimple_digests(lines);
+  const std::map<std::string, Digest> digests =
+      is_clang ? llvm_digests(lines) : gimple_digests(lines);
   std::map<Digest, Digest> codes;
-  for (const auto& [symbol, digest] : digests) codes[digest_of_symbol(holder_of(symbol, digests).value_or(symbol))] += digest;
+  for (const auto& [symbol, digest] : digests)
+    codes[digest_of_symbol(holder_of(symbol, digests).value_or(symbol))] += digest;
   std::vector<SharedBody> bodies;
   bodies.reserve(codes.size());
   for (const auto& [symbol, code] : codes)
-    bodies.push_back({symbol, 0, (digest_of(std::to_string(code)) & ~Digest{1}) | (is_clang ? 1 : 0)});
+    bodies.push_back(
+        {symbol, 0, (digest_of(std::to_string(code)) & ~Digest{1}) | (is_clang ? 1 : 0)});
   return bodies;
 }
 

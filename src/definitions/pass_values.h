@@ -11,7 +11,7 @@ namespace cuda_doctor {
 
 // One name, or one piece of a line, with two values.
 struct TwoValues {
-  std::string name;  // empty where a macro wrote the value
+  std::string name;               // empty where a macro wrote the value
   const Token* origin = nullptr;  // in the host's pass: the definition that differs, or the value
   std::string on_host;
   std::string on_device;
@@ -24,7 +24,8 @@ class PassValues {
   PassValues(const Outline& host, const Outline& device) : host_(host), device_(device) {}
 
   // The other pass's definition of the same thing.
-  static const Definition* partner_of(const Definition& definition, const Outline& own, const Outline& other);
+  static const Definition* partner_of(const Definition& definition, const Outline& own,
+                                      const Outline& other);
 
   // For the word at `at` in a function of the host's pass.
   std::optional<TwoValues> of_word(const Definition& function, Tokens tokens, std::size_t at);

@@ -11,13 +11,15 @@
 namespace cuda_doctor {
 namespace {
 
-// An entry is a name's digest, a bit for a class, and a meaning's digest. A collision costs a compile.
+// An entry is a name's digest, a bit for a class, and a meaning's digest. A collision costs a
+// compile.
 constexpr int kMeaningBits = 22;
 constexpr Digest kClassBit = Digest{1} << kMeaningBits;
 constexpr Digest kMeaningMask = kClassBit - 1;
 
 Digest survey_entry(std::string_view name, Digest meaning, bool is_class) {
-  return (digest_of(name) & ~(kClassBit | kMeaningMask)) | (is_class ? kClassBit : 0) | (meaning & kMeaningMask);
+  return (digest_of(name) & ~(kClassBit | kMeaningMask)) | (is_class ? kClassBit : 0) |
+         (meaning & kMeaningMask);
 }
 
 // Tells overloads apart, whatever the parameters are called.
@@ -27,8 +29,11 @@ std::string overload_key(const Definition& function) {
     const std::vector<Tokens> declared = split_tokens(parameter, "=");
     if (declared.empty()) continue;
     parameter = declared[0];
-    const bool is_named = parameter.size() > 1 && parameter.back().is_word() && parameter[parameter.size() - 2] != "::" && parameter[parameter.size() - 2] != "const";
-    for (const Token& token : parameter.first(parameter.size() - (is_named ? 1 : 0))) key.append(" ").append(token.text);
+    const bool is_named = parameter.size() > 1 && parameter.back().is_word() &&
+                          parameter[parameter.size() - 2] != "::" &&
+                          parameter[parameter.size() - 2] != "const";
+    for (const Token& token : parameter.first(parameter.size() - (is_named ? 1 : 0)))
+      key.append(" ").append(token.text);
     key += ',';
   }
   return key;
@@ -40,7 +45,8 @@ std::string arithmetic_spelling(const std::optional<ScalarType>& type) {
   const std::string stars(type->pointers, '*');
   if (type->is_floating && type->size > 2) return (type->size == 4 ? "float" : "double") + stars;
   // Files without CUDA's headers keep a `half` in an integer.
-  return fmt::format("{}{}", type->size == 2 ? "16 bits" : fmt::format("int{}", 8 * type->size), stars);
+  return fmt::format("{}{}", type->size == 2 ? "16 bits" : fmt::format("int{}", 8 * type->size),
+                     stars);
 }
 
 bool conflict(const std::vector<Digest>& left, const std::vector<Digest>& right) {
@@ -57,8 +63,10 @@ std::vector<CSignature> c_signatures_of(const Outline& outline, bool is_c) {
     if (!(is_c || function.has_c_linkage) || function.is_internal || function.is_vague) continue;
     CSignature signature{function.name, outline.place_of(*function.anchor), {}, is_function};
     for (const Tokens parameter : split_tokens(function.parameters, ","))
-      signature.parameters.push_back(arithmetic_spelling(scalar_type_of(outline, parameter, function.scope)));
-    if (std::ranges::count(signature.parameters, "") < std::ssize(signature.parameters)) signatures.push_back(std::move(signature));
+      signature.parameters.push_back(
+          arithmetic_spelling(scalar_type_of(outline, parameter, function.scope)));
+    if (std::ranges::count(signature.parameters, "") < std::ssize(signature.parameters))
+      signatures.push_back(std::move(signature));
   }
   return signatures;
 }
@@ -97,8 +105,11 @@ std::set<std::size_t> files_in_dispute(const std::vector<SurveyedFile>& files) {
   std::set<std::size_t> disputed;
   for (const auto& [name, variants] : files_by_meanings) {
     for (const auto& variant : variants) {
-      const auto conflicts = [&](const auto& other) { return conflict(variant.first, other.first); };
-      if (std::ranges::any_of(variants, conflicts)) disputed.insert(variant.second.begin(), variant.second.end());
+      const auto conflicts = [&](const auto& other) {
+        return conflict(variant.first, other.first);
+      };
+      if (std::ranges::any_of(variants, conflicts))
+        disputed.insert(variant.second.begin(), variant.second.end());
     }
   }
   return disputed;

@@ -11,13 +11,30 @@ namespace {
 
 constexpr int kLongestNameChain = 12;
 
-std::optional<ScalarType> scalar_within(const Outline& outline, Tokens type, std::string_view scope, int depth) {
-  static const std::map<std::string_view, ScalarType> kNamed = {
-      {"float", {4, true}}, {"double", {8, true}}, {"__half", {2, true}}, {"half", {2, true}},
-      {"__nv_bfloat16", {2, true}}, {"nv_bfloat16", {2, true}}, {"char", {1}}, {"bool", {1}},
-      {"short", {2}}, {"long", {8}}, {"int", {4}}, {"unsigned", {4}}, {"int8_t", {1}}, {"uint8_t", {1}},
-      {"int16_t", {2}}, {"uint16_t", {2}}, {"int32_t", {4}}, {"uint32_t", {4}}, {"int64_t", {8}},
-      {"uint64_t", {8}}, {"size_t", {8}}, {"ptrdiff_t", {8}}};
+std::optional<ScalarType> scalar_within(const Outline& outline, Tokens type, std::string_view scope,
+                                        int depth) {
+  static const std::map<std::string_view, ScalarType> kNamed = {{"float", {4, true}},
+                                                                {"double", {8, true}},
+                                                                {"__half", {2, true}},
+                                                                {"half", {2, true}},
+                                                                {"__nv_bfloat16", {2, true}},
+                                                                {"nv_bfloat16", {2, true}},
+                                                                {"char", {1}},
+                                                                {"bool", {1}},
+                                                                {"short", {2}},
+                                                                {"long", {8}},
+                                                                {"int", {4}},
+                                                                {"unsigned", {4}},
+                                                                {"int8_t", {1}},
+                                                                {"uint8_t", {1}},
+                                                                {"int16_t", {2}},
+                                                                {"uint16_t", {2}},
+                                                                {"int32_t", {4}},
+                                                                {"uint32_t", {4}},
+                                                                {"int64_t", {8}},
+                                                                {"uint64_t", {8}},
+                                                                {"size_t", {8}},
+                                                                {"ptrdiff_t", {8}}};
   std::optional<ScalarType> scalar;
   int pointers = 0;
   for (std::size_t at = 0; at < type.size(); ++at) {
@@ -30,7 +47,8 @@ std::optional<ScalarType> scalar_within(const Outline& outline, Tokens type, std
     if (alias != nullptr && alias->kind == Definition::Kind::alias && depth < kLongestNameChain) {
       scalar = scalar_within(outline, alias->body, alias->scope, depth + 1);
       if (!scalar) return std::nullopt;
-    } else if (kNamed.contains(token.text) && !(scalar && (token == "int" || token == "unsigned" || token == "half"))) {
+    } else if (kNamed.contains(token.text) &&
+               !(scalar && (token == "int" || token == "unsigned" || token == "half"))) {
       scalar = kNamed.at(token.text);
     }
   }
@@ -49,22 +67,37 @@ MaybeNumber literal_value(std::string_view text) {
   std::int64_t value = 0;
   const char* end = digits.data() + digits.size();
   const auto [stop, error] = std::from_chars(digits.data() + (is_hex ? 2 : 0), end, value, base);
-  return error == std::errc() && stop == end && !text.starts_with('\'') ? MaybeNumber(value) : std::nullopt;
+  return error == std::errc() && stop == end && !text.starts_with('\'') ? MaybeNumber(value)
+                                                                        : std::nullopt;
 }
 
 MaybeNumber apply_operator(std::string_view name, std::int64_t left, std::int64_t right) {
   // Sizes are small. Past this, what is unsigned and what wraps would have to be known.
   constexpr std::int64_t kLargest = std::int64_t{1} << 31;
-  if (left > kLargest || left < -kLargest || right > kLargest || right < -kLargest) return std::nullopt;
+  if (left > kLargest || left < -kLargest || right > kLargest || right < -kLargest)
+    return std::nullopt;
   if ((name == "/" || name == "%") && right == 0) return std::nullopt;
   if ((name == "<<" || name == ">>") && (right < 0 || right > 31)) return std::nullopt;
   const bool divides = right != 0;
   const std::int64_t shift = right & 31;
-  const std::map<std::string_view, std::int64_t> results = {
-      {"||", left != 0 || right != 0}, {"&&", left != 0 && right != 0}, {"|", left | right}, {"^", left ^ right},
-      {"&", left & right}, {"==", left == right}, {"!=", left != right}, {"<", left < right}, {">", left > right},
-      {"<=", left <= right}, {">=", left >= right}, {"<<", left << shift}, {">>", left >> shift}, {"+", left + right},
-      {"-", left - right}, {"*", left * right}, {"/", divides ? left / right : 0}, {"%", divides ? left % right : 0}};
+  const std::map<std::string_view, std::int64_t> results = {{"||", left != 0 || right != 0},
+                                                            {"&&", left != 0 && right != 0},
+                                                            {"|", left | right},
+                                                            {"^", left ^ right},
+                                                            {"&", left & right},
+                                                            {"==", left == right},
+                                                            {"!=", left != right},
+                                                            {"<", left < right},
+                                                            {">", left > right},
+                                                            {"<=", left <= right},
+                                                            {">=", left >= right},
+                                                            {"<<", left << shift},
+                                                            {">>", left >> shift},
+                                                            {"+", left + right},
+                                                            {"-", left - right},
+                                                            {"*", left * right},
+                                                            {"/", divides ? left / right : 0},
+                                                            {"%", divides ? left % right : 0}};
   return results.at(name);
 }
 
@@ -103,8 +136,9 @@ class Evaluator {
 
   MaybeNumber binary(int least) {
     static const std::map<std::string_view, int> kPrecedence = {
-        {"||", 1}, {"&&", 2}, {"|", 3}, {"^", 4}, {"&", 5}, {"==", 6}, {"!=", 6}, {"<", 7}, {">", 7}, {"<=", 7},
-        {">=", 7}, {"<<", 8}, {">>", 8}, {"+", 9}, {"-", 9}, {"*", 10}, {"/", 10}, {"%", 10}};
+        {"||", 1}, {"&&", 2}, {"|", 3}, {"^", 4},  {"&", 5},  {"==", 6},
+        {"!=", 6}, {"<", 7},  {">", 7}, {"<=", 7}, {">=", 7}, {"<<", 8},
+        {">>", 8}, {"+", 9},  {"-", 9}, {"*", 10}, {"/", 10}, {"%", 10}};
     MaybeNumber left = unary();
     while (left && at_ + 1 < tokens_.size()) {
       const std::string_view pair(tokens_[at_].text.data(), 2);
@@ -129,7 +163,8 @@ class Evaluator {
       const std::optional<ScalarType> type = scalar_type_of(outline_, take_parentheses(), scope_);
       return type ? MaybeNumber(type->pointers > 0 ? 8 : type->size) : std::nullopt;
     }
-    if (tokens_[at_] == "(") return Evaluator(outline_, take_parentheses(), scope_, steps_left_).whole();
+    if (tokens_[at_] == "(")
+      return Evaluator(outline_, take_parentheses(), scope_, steps_left_).whole();
     if (const MaybeNumber literal = literal_value(tokens_[at_].text)) return ++at_, literal;
     return named_value();
   }
@@ -137,8 +172,11 @@ class Evaluator {
   MaybeNumber named_value() {
     take("::");
     while (at_ + 2 < tokens_.size() && tokens_[at_ + 1] == "::") at_ += 2;
-    const Definition* meaning = at_ < tokens_.size() ? outline_.meaning_of(tokens_, at_++, scope_) : nullptr;
-    if (meaning == nullptr || (meaning->kind == Definition::Kind::function && !(take("(") && take(")")))) return std::nullopt;
+    const Definition* meaning =
+        at_ < tokens_.size() ? outline_.meaning_of(tokens_, at_++, scope_) : nullptr;
+    if (meaning == nullptr ||
+        (meaning->kind == Definition::Kind::function && !(take("(") && take(")"))))
+      return std::nullopt;
     return Evaluator(outline_, expression_of(*meaning), meaning->scope, steps_left_).whole();
   }
 
@@ -151,11 +189,13 @@ class Evaluator {
 
 }  // namespace
 
-std::optional<ScalarType> scalar_type_of(const Outline& outline, Tokens type, std::string_view scope) {
+std::optional<ScalarType> scalar_type_of(const Outline& outline, Tokens type,
+                                         std::string_view scope) {
   return scalar_within(outline, type, scope, 0);
 }
 
-std::optional<std::int64_t> value_of(const Outline& outline, Tokens expression, std::string_view scope) {
+std::optional<std::int64_t> value_of(const Outline& outline, Tokens expression,
+                                     std::string_view scope) {
   int steps_left = 500;
   return Evaluator(outline, expression, scope, steps_left).whole();
 }
@@ -163,8 +203,9 @@ std::optional<std::int64_t> value_of(const Outline& outline, Tokens expression, 
 Tokens expression_of(const Definition& definition) {
   const Tokens body = definition.body;
   if (definition.kind == Definition::Kind::constant) return body;
-  const bool only_returns = definition.kind == Definition::Kind::function && body.size() > 4 && body[1] == "return" &&
-      std::ranges::count(body, std::string_view(";"), &Token::text) == 1;
+  const bool only_returns = definition.kind == Definition::Kind::function && body.size() > 4 &&
+                            body[1] == "return" &&
+                            std::ranges::count(body, std::string_view(";"), &Token::text) == 1;
   return only_returns ? body.subspan(2, body.size() - 4) : Tokens();
 }
 

@@ -16,11 +16,13 @@ struct ScalarType {
 };
 
 // Follows the project's aliases. The tokens may end with the name of a parameter.
-std::optional<ScalarType> scalar_type_of(const Outline& outline, Tokens type, std::string_view scope);
+std::optional<ScalarType> scalar_type_of(const Outline& outline, Tokens type,
+                                         std::string_view scope);
 
 // The value of an integer expression of literals, `sizeof`, the project's constants, and its
 // functions that only return such an expression. Nothing for any other.
-std::optional<std::int64_t> value_of(const Outline& outline, Tokens expression, std::string_view scope);
+std::optional<std::int64_t> value_of(const Outline& outline, Tokens expression,
+                                     std::string_view scope);
 
 // The expression that a constant, or such a function, stands for; otherwise empty.
 Tokens expression_of(const Definition& definition);

@@ -34,7 +34,7 @@ bool share_objects(const Programs& programs, const Holding& crossing, const Hold
   if (programs.call_between(left, right, crossing.second->identity())) return true;
   if (crossing.second->location.file != other.second->location.file) return false;
   if (left.is_linked_with(right)) return true;
-  
+
   const bool may_be_one_program = left.target.empty() && right.target.empty() &&
                                   (left.programs.empty() || right.programs.empty()) &&
                                   !(has_main(left) && has_main(right));

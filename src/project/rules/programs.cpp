@@ -66,7 +66,7 @@ std::optional<std::string> Programs::call_between(const ProjectUnit& left, const
 
 bool Programs::links_together(const ProjectUnit& left, const ProjectUnit& right) const {
   if (left.is_linked_with(right)) return true;
-if (!left.programs.empty() && !right.programs.empty()) return false;
+  if (!left.programs.empty() && !right.programs.empty()) return false;
   if (left.command.file == right.command.file || (has_main(left) && has_main(right))) return false;
   // A shared library may be meant to keep its copies to itself.
   const auto hides = [](const ProjectUnit& unit) {
