@@ -56,6 +56,9 @@ void report_code_findings(std::vector<CodeFinding> found, ProjectScanner& scanne
         fixes.erase(fixes.begin());
     }
     if (!each.flags.empty() && !each.units[0]->through_nvcc) reword_for_clang(each);
+    // An architecture that the build names is one that it is meant to keep.
+    if (each.flags_replace_architectures && each.units[0]->invocation().has(kArchitecture))
+      std::swap(fixes[0], fixes[1]);
     findings.add(std::move(each.finding));
   }
 }
