@@ -85,7 +85,8 @@ std::size_t read_declarator(Tokens tokens, std::size_t at, MemberOutline& member
     } else if (token == "*" || token == "&") {
       member.is_pointer = true;
     } else if (!is_named) {
-      words.insert(words.end(), tokens.begin() + at, tokens.begin() + next);
+      std::ranges::copy(tokens.subspan(at, std::min(next, tokens.size()) - at),
+                        std::back_inserter(words));
     }
     at = next;
   }
