@@ -111,8 +111,8 @@ std::vector<DatabaseEntry> read_compile_database(const fs::path& location) {
         "there is no {}. To make one:\n"
         "  CMake:           cmake -B BUILD -DCMAKE_EXPORT_COMPILE_COMMANDS=ON\n"
         "  Meson:           meson setup BUILD\n"
-        "  Make:            bear -- make\n"
-        "  Ninja, PyTorch:  ninja -C BUILD -t compdb > BUILD/compile_commands.json\n"
+        "  Make, pip:       cuda-doctor build --compile-commands . -- COMMAND\n"
+        "  Ninja:           ninja -C BUILD -t compdb > BUILD/compile_commands.json\n"
         "Or name the files: cuda-doctor check FILE.cu -- NVCC_FLAGS",
         file.string());
   }
