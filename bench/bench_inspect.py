@@ -1,10 +1,11 @@
-"""`inspect` against `cuobjdump -symbols` on the toolkit's libcusparse.so."""
+"""`inspect` against `cuobjdump -symbols` and on ever more libraries; `env` against an import."""
 
 from __future__ import annotations
 
 import shutil
+import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from measure import Row, Usage, measure
@@ -54,3 +55,52 @@ def rows(doctor: Path, scratch: Path) -> list[Row]:
             Row(f"{work}: memory", used.megabytes, "MB", name, baseline.megabytes, 0.25),
         ]
     return result
+
+
+def write_libraries(folder: Path, count: int, shape: Callable[[int], int]) -> None:
+    """Library i uses a function of library shape(i). Each is one file with its numbers changed."""
+    folder.mkdir()
+    (folder / "a.c").write_text("int f_BBBBBB(void) { return 0; }")
+    (folder / "b.c").write_text("int f_BBBBBB(void); int f_AAAAAA(void) { return f_BBBBBB(); }")
+    link = ["gcc", "-shared", "-fPIC", "-Wl,-rpath,$ORIGIN"]
+    for command in (
+        ["a.c", "-o", "a", "-Wl,-soname,libBBBBBB.so"],
+        ["b.c", "a", "-o", "b", "-Wl,-soname,libAAAAAA.so"],
+    ):
+        subprocess.run([*link, *command], cwd=folder, check=True)
+    model = (folder / "b").read_bytes()
+    for name in ("a", "b", "a.c", "b.c"):
+        (folder / name).unlink()
+    for index in range(count):
+        content = model.replace(b"AAAAAA", b"%06d" % index)
+        content = content.replace(b"BBBBBB", b"%06d" % shape(index))
+        (folder / f"lib{index:06}.so").write_bytes(content)
+
+
+def scaling_rows(doctor: Path, scratch: Path) -> list[Row]:
+    shapes: list[tuple[str, Callable[[int], int]]] = [
+        ("in a chain", lambda index: max(0, index - 1)),
+        ("in a tree", lambda index: index // 2),
+        ("that each lack one", lambda index: 500_000 + index),
+    ]
+    result = []
+    for name, shape in shapes:
+        seconds = []
+        for count in (300, 3000):
+            folder = scratch / f"{name} {count}"
+            write_libraries(folder, count, shape)
+            runs = [measure([doctor, "inspect", folder], exit_codes=(0, 1)) for _ in range(REPEATS)]
+            seconds.append(min(usage.cpu for usage in runs))
+        work = f"inspect, 3,000 libraries {name}"
+        result.append(Row(work, seconds[1], "CPU s", "300", seconds[0], 13))
+    return result
+
+
+def environment_rows(doctor: Path, scratch: Path) -> list[Row]:
+    python = shutil.which("python") or sys.executable
+    importing = [python, "-c", "import torch"]
+    if subprocess.run(importing, capture_output=True, check=False).returncode != 0:
+        print("env was not measured: the `python` on the PATH needs PyTorch", file=sys.stderr)
+        return []
+    used = fastest([doctor, "env", python, "--fail-on", "never"], scratch)
+    return [Row("env", used.wall, "s", "import torch", fastest(importing, scratch).wall, 3)]

@@ -26,6 +26,8 @@ SUITES: dict[str, Suite] = {
     "probes": bench_probes.rows,
     "explain": bench_explain.rows,
     "inspect": bench_inspect.rows,
+    "libraries": bench_inspect.scaling_rows,
+    "env": bench_inspect.environment_rows,
 }
 
 

@@ -1,6 +1,7 @@
 #include "binary/call_sites.h"
 
 #include <algorithm>
+#include <functional>
 #include <map>
 
 #include "binary/x86_arguments.h"
@@ -67,9 +68,11 @@ class FunctionIndex {
 
 template <class Visit>
 void for_each_watched_relocation(const ElfFile& elf, std::uint32_t table_type,
-                                 const SymbolTable& table, const Visit& visit) {
+                                 const SymbolTable& table,
+                                 const std::function<bool(std::string_view)>& is_watched,
+                                 const Visit& visit) {
   std::vector<bool> watched;
-  for (const ElfSymbol& symbol : table.symbols) watched.push_back(is_watched_function(symbol.name));
+  for (const ElfSymbol& symbol : table.symbols) watched.push_back(is_watched(symbol.name));
   if (std::ranges::find(watched, true) == watched.end()) return;
   for (const ElfSection& section : elf.sections()) {
     if (section.sh_type != SHT_RELA || elf.section(section.sh_link).sh_type != table_type) continue;
@@ -86,7 +89,7 @@ std::vector<CallSite> object_call_sites(const ElfFile& elf, const SymbolTable& t
   std::vector<CallSite> sites;
   const FunctionIndex functions(table, true);
   for_each_watched_relocation(
-      elf, SHT_SYMTAB, table,
+      elf, SHT_SYMTAB, table, is_watched_function,
       [&](const ElfSection& list, const Elf64_Rela& relocation, std::string_view callee) {
         const ElfSection& target = elf.section(list.sh_info);
         if ((target.sh_flags & SHF_ALLOC) == 0) return;
@@ -148,7 +151,7 @@ std::vector<CallSite> linked_call_sites(const ElfFile& elf, const SymbolTable& n
   std::vector<CallSite> sites;
   NamedAddresses targets;
   for_each_watched_relocation(
-      elf, SHT_DYNSYM, dynamic,
+      elf, SHT_DYNSYM, dynamic, is_watched_function,
       [&](const ElfSection& /*list*/, const Elf64_Rela& relocation, std::string_view callee) {
         const bool in_data = ELF64_R_TYPE(relocation.r_info) == R_X86_64_64;
         if (in_data) sites.push_back({std::string(callee)});
@@ -175,6 +178,28 @@ std::vector<CallSite> linked_call_sites(const ElfFile& elf, const SymbolTable& n
 }
 
 }  // namespace
+
+std::set<std::string_view> called_through_loader(const ElfFile& elf,
+                                                 const SymbolTable& dynamic_symbols,
+                                                 const std::set<std::string_view>& functions) {
+  NamedAddresses slots;
+  for_each_watched_relocation(
+      elf, SHT_DYNSYM, dynamic_symbols,
+      [&](std::string_view name) { return functions.contains(name); },
+      [&](const ElfSection& /*list*/, const Elf64_Rela& relocation, std::string_view name) {
+        slots[relocation.r_offset] = name;
+      });
+  std::set<std::string_view> called;
+  const auto add = [&](std::string_view /*code*/, std::uint64_t /*base*/, const CodeReference& use,
+                       auto name) {
+    if (use.is_call) called.insert(name);
+  };
+  // A PLT stub jumps through the slot, and so does each call under -fno-plt.
+  for (const ElfSection& section : elf.sections()) {
+    if (section.is_code()) scan_references(elf, section, slots, add);
+  }
+  return called;
+}
 
 std::vector<CallSite> find_call_sites(const ElfFile& elf, const SymbolTable& all_symbols,
                                       const SymbolTable& dynamic_symbols) {

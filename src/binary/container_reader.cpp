@@ -21,6 +21,9 @@ class ContainerBuilder {
     std::ranges::sort(image.kernels);
     image.kernels.erase(std::unique(image.kernels.begin(), image.kernels.end()),
                         image.kernels.end());
+    for (const std::string& name : content.idle_kernels)
+      image.idle_kernels.push_back(numbers_.at(name));
+    std::ranges::sort(image.idle_kernels);
     image.has_code = content.has_code;
     if (image.kind == ImageKind::cubin) cubins_[image.arch] = result_.container.images.size();
     result_.container.images.push_back(std::move(image));
@@ -32,6 +35,7 @@ class ContainerBuilder {
     if (twin == cubins_.end()) return false;
     const DeviceImage& cubin = result_.container.images[twin->second];
     ptx.kernels = cubin.kernels;
+    ptx.idle_kernels = cubin.idle_kernels;
     const ImageContent content{.has_code = cubin.has_code,
                                .toolkit = cuda_for_ptx(ptx.ptx_version)};
     add(std::move(ptx), content);
@@ -79,6 +83,17 @@ ContainerContent read_container(const FatbinContainer& entries, ImageReader& rea
     if (!whole(entry) && builder.add_as_twin_of_cubin(entry.image)) continue;
     reader.open(entry);
     builder.add(entry.image, read_ptx(reader.whole()));
+  }
+  return builder.finish();
+}
+
+ContainerContent outline_container(const FatbinContainer& entries, ImageReader& reader) {
+  constexpr std::uint64_t kMayBeEmpty = 4096;
+  const auto is_tiny = [&](const FatbinEntry& entry) { return entry.unpacked_size <= kMayBeEmpty; };
+  if (std::ranges::all_of(entries, is_tiny)) return read_container(entries, reader, false);
+  ContainerBuilder builder;
+  for (const FatbinEntry& entry : entries) {
+    if (entry.image.kind != ImageKind::unknown) builder.add(entry.image, {{""}, true});
   }
   return builder.finish();
 }

@@ -14,6 +14,9 @@ struct ContainerContent {
 // large cubin is only skimmed, and large PTX is taken to hold what the cubin made from it holds.
 ContainerContent read_container(const FatbinContainer& entries, ImageReader& reader, bool thorough);
 
+// The images, from their headers. One kernel without a name stands for all that they hold.
+ContainerContent outline_container(const FatbinContainer& entries, ImageReader& reader);
+
 // A .cubin or .ptx file, as a container of one image.
 ContainerContent read_bare_image(const ByteSource& source, ImageKind kind);
 

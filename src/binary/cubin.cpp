@@ -2,6 +2,8 @@
 
 #include <re2/re2.h>
 
+#include <algorithm>
+
 #include "binary/elf_file.h"
 #include "util/text.h"
 
@@ -35,6 +37,30 @@ std::optional<Release> cubin_toolkit(const ElfFile& elf) {
   return Release{int(version / 10), int(version % 10)};
 }
 
+// Whether machine code sets up its stack and then exits or traps. Since sm_70 an instruction has 16
+// bytes, which start with its opcode and predicate; before, 8, and every fourth is no instruction.
+bool is_idle_code(std::string_view code, int sm) {
+  constexpr std::uint16_t kEnds[] = {0x794d, 0x795c};
+  constexpr std::uint16_t kOpenings[] = {0x7a02, 0x7b82, 0x7624, 0xf389, 0x7918};
+  constexpr std::uint64_t kOldEnds[] = {0xe300'0000'0007'000f};
+  constexpr std::uint64_t kOldOpenings[] = {0x4c98'0780'0087'0001, 0x50b0'0000'0007'0f00};
+  const auto has = [](const auto& list, auto value) { return std::ranges::count(list, value) > 0; };
+  for (std::size_t at = 0; at + 8 <= code.size(); at += sm >= 70 ? 16 : 8) {
+    if (sm < 70 && at % 32 == 0) continue;
+    const auto word = load<std::uint64_t>(code, at);
+    if (sm >= 70 ? has(kEnds, std::uint16_t(word)) : has(kOldEnds, word)) return true;
+    if (sm >= 70 ? !has(kOpenings, std::uint16_t(word)) : !has(kOldOpenings, word)) return false;
+  }
+  return false;
+}
+
+bool is_idle_kernel(const ElfFile& elf, const ElfSymbol& kernel, int sm) {
+  constexpr std::uint64_t kLongest = 384;  // with the padding at its end
+  if (kernel.st_size > kLongest || kernel.section >= elf.sections().size()) return false;
+  const ByteSource code = elf.content(elf.section(kernel.section));
+  return is_idle_code(code.read_up_to(kernel.st_value, kernel.st_size), sm);
+}
+
 // The names between the ELF header and the string table, which starts with the same words.
 std::optional<std::string_view> leading_section_names(ImageReader& reader) {
   constexpr std::string_view kOpening = "\0.shstrtab\0.strtab\0"sv;
@@ -66,7 +92,10 @@ ImageContent read_cubin(const ByteSource& source) {
   for (const ElfSymbol& symbol : table.symbols) {
     if (!symbol.is_function() || !symbol.is_defined()) continue;
     content.has_code = true;
-    if ((symbol.st_other & kEntryPointFlag) != 0) content.kernels.emplace_back(symbol.name);
+    if ((symbol.st_other & kEntryPointFlag) == 0) continue;
+    content.kernels.emplace_back(symbol.name);
+    if (is_idle_kernel(elf, symbol, content.arch.sm))
+      content.idle_kernels.emplace_back(symbol.name);
   }
   return content;
 }

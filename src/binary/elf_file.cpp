@@ -76,11 +76,12 @@ SymbolTable ElfFile::symbols(std::uint32_t type) const {
   SymbolTable table;
   const ElfSection* found = find_type(type);
   if (found == nullptr) return table;
-  table.names = std::make_unique<std::string>(read(section(found->sh_link)));
+  table.names = std::make_shared<std::string>(read(section(found->sh_link)));
   const ElfSection* extension = type == SHT_SYMTAB ? find_type(SHT_SYMTAB_SHNDX) : nullptr;
   const auto extended =
       extension ? entries<std::uint32_t>(*extension) : std::vector<std::uint32_t>();
   StringReader names(*table.names);
+  table.symbols.reserve(content(*found).size() / sizeof(Elf64_Sym));
   for (const Elf64_Sym& symbol : entries<Elf64_Sym>(*found)) {
     const std::size_t index = table.symbols.size();
     const bool far = symbol.st_shndx == SHN_XINDEX && index < extended.size();

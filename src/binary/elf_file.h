@@ -27,7 +27,7 @@ struct ElfSymbol : Elf64_Sym {
 };
 
 struct SymbolTable {
-  std::unique_ptr<std::string> names;
+  std::shared_ptr<const std::string> names;
   std::vector<ElfSymbol> symbols;
 };
 

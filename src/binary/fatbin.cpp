@@ -37,19 +37,21 @@ constexpr std::uint64_t kFlagOneGpu = 0x100000;
 constexpr std::uint64_t kFlagFamily = 0x200000;
 constexpr std::uint32_t kHighestSm = 999;
 
-std::optional<ImageKind> image_kind(std::uint16_t kind) {
+ImageKind image_kind(std::uint16_t kind) {
   if (kind == 1) return ImageKind::ptx;
   if (kind == 2) return ImageKind::cubin;
-  return kind == 8 ? std::optional(ImageKind::lto) : std::nullopt;
+  return kind == 8 ? ImageKind::lto : ImageKind::unknown;
 }
 
 FatbinEntry make_entry(ImageKind kind, const EntryHeader& header, const ByteSource& payload) {
+  if (kind == ImageKind::unknown) return {.image = {kind}};
   if (header.sm > kHighestSm) throw Error("corrupt: a device image is for sm_{}", header.sm);
   FatbinEntry entry{.image = {kind, {int(header.sm)}}, .payload = payload};
   if ((header.flags & kFlagFamily) != 0) entry.image.arch.suffix = 'f';
   if ((header.flags & kFlagOneGpu) != 0) entry.image.arch.suffix = 'a';
   if (kind == ImageKind::ptx) entry.image.ptx_version = {header.major, header.minor};
   entry.image.bytes = header.header_size + header.padded_size;
+  entry.image.uses_zstd = kind != ImageKind::lto && (header.flags & kFlagZstd) != 0;
   entry.unpacked_size = payload.size();
   if (kind != ImageKind::lto && (header.flags & (kFlagLz4 | kFlagZstd)) != 0) {
     entry.codec = (header.flags & kFlagZstd) != 0 ? Codec::zstd : Codec::lz4;
@@ -70,9 +72,7 @@ FatbinContainer read_entries(const ByteSource& source) {
     if (header.header_size < sizeof header) throw Error("corrupt: a device image has no header");
     const ByteSource payload =
         source.slice(offset + header.header_size, header.padded_size, "a device image");
-    if (const auto kind = image_kind(header.kind)) {
-      entries.push_back(make_entry(*kind, header, payload));
-    }
+    entries.push_back(make_entry(image_kind(header.kind), header, payload));
     offset += header.header_size + header.padded_size;
   }
   return entries;

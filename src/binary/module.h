@@ -2,18 +2,17 @@
 
 #include <array>
 #include <cstdint>
-#include <map>
 #include <optional>
 #include <string>
-#include <string_view>
 #include <vector>
 
+#include "binary/linkage.h"
 #include "cuda/architectures.h"
 
 // What one binary file holds.
 namespace cuda_doctor::binaries {
 
-enum class ImageKind { cubin, ptx, lto };
+enum class ImageKind { cubin, ptx, lto, unknown };
 
 struct DeviceImage {
   ImageKind kind = ImageKind::cubin;
@@ -22,13 +21,16 @@ struct DeviceImage {
   std::uint64_t bytes = 0;             // as stored in the file
   std::vector<std::uint32_t> kernels;  // ascending indexes into the container's kernels
   bool has_code = false;               // a kernel or a device function
+  bool uses_zstd = false;
+  std::vector<std::uint32_t> idle_kernels;  // those of `kernels` that only return or trap
 
   std::string name() const;  // "sm_90a", "compute_80", "lto_90"
 };
 
 struct Kernel {
   std::string symbol;
-  bool registered = true;  // host code knows it, and so can launch it
+  bool registered = true;     // host code knows it, and so can launch it
+  bool interposable = false;  // launches call its host function through the loader
 };
 
 // The images of one source file or one device link. The driver picks one image of each container.
@@ -48,25 +50,17 @@ struct CallSite {
   CallArguments arguments;  // unknown for a function whose arguments no rule reads
 };
 
-struct Linkage {
-  std::string soname;
-  std::vector<std::string> needed;
-  std::vector<std::string> rpath;
-  std::optional<std::vector<std::string>> runpath;
-  std::map<std::string, std::vector<std::string>> needed_versions;  // by library
-  std::vector<std::string> defined_versions;
-  std::vector<std::string> imports;  // sorted; weak ones are left out
-  std::vector<std::string> exports;  // sorted
-};
-
 enum class ModuleKind { object, executable, shared_library, device_code };
 
-// One ELF file, or one file of bare device code.
+// One ELF or Windows file, or one file of bare device code.
 struct Module : Linkage {
   std::string member;  // its name inside a static library
   ModuleKind kind = ModuleKind::object;
   std::string machine;
+  bool windows = false;
+  std::string build_id;
   std::vector<Container> containers;
+  std::size_t unknown_images = 0;  // of a kind that came after this program
   std::optional<Release> toolkit;  // the newest that wrote one of its images
   bool static_runtime = false;
   std::vector<CallSite> calls;
@@ -76,8 +70,6 @@ struct Module : Linkage {
   bool is_linked() const {
     return kind == ModuleKind::executable || kind == ModuleKind::shared_library;
   }
-  bool imports_symbol(std::string_view symbol) const;
-  bool exports_symbol(std::string_view symbol) const;
 };
 
 }  // namespace cuda_doctor::binaries

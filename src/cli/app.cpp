@@ -55,7 +55,7 @@ std::vector<std::string> words_like(const CLI::App& command, const std::string& 
   }
   throw Error("{}\nRun `cuda-doctor {}--help` for the {}.", message,
               chosen ? command.get_name() + " " : "",
-              chosen ? "options" : "commands: check, build, inspect, explain, report and rules");
+              chosen ? "options" : "commands: check, build, inspect, env, explain, report and rules");
 }
 
 int parse_and_run(std::vector<std::string> arguments) {
@@ -73,6 +73,8 @@ int parse_and_run(std::vector<std::string> arguments) {
       after_dashes);
   runners["inspect"] =
       define_inspect(*app.add_subcommand("inspect", "Tell whether a binary will load and run"));
+  runners["env"] =
+      define_env(*app.add_subcommand("env", "Check a Python environment's CUDA packages"));
   runners["explain"] =
       define_explain(*app.add_subcommand("explain", "Find the root cause in a build or run log"));
   runners["report"] =

@@ -32,6 +32,7 @@ constexpr GpuGeneration kGenerations[] = {
     {100, {12, 8}, true, "B200"},
     {101, {12, 8}, false, "Jetson Thor (CUDA 12)"},
     {103, {12, 9}, true, "B300"},
+    {107, {13, 4}, true, "Rubin"},
     {110, {13, 0}, false, "Jetson Thor"},
     {120, {12, 8}, true, "RTX 50"},
     {121, {12, 9}, true, "DGX Spark"},
@@ -41,37 +42,40 @@ constexpr GpuGeneration kGenerations[] = {
 constexpr std::pair<const char*, int> kProducts[] = {
     {"K20|K40", 35},
     {"K80", 37},
-    {"GTX750|M10", 50},
-    {"GTX9[5-8]0|M6000|M60|M40", 52},
+    {"GTX750|M10|K620|K[12]200", 50},
+    {"GTX9[5-8]0M?|M[2456]000|M60|M40?|GTXTITANX", 52},
     {"(?:AGX)?ORIN(?:NANO|NX)?", 87},
     {"NANO|TX1", 53},
-    {"P100", 60},
-    {"GTX10[3-8]0|P40?|TITANXP", 61},
+    {"G?P100", 60},
+    {"GTX10[3-8]0|GT1030|P40?|P6[02]0|P400|P2200|P[12456]000|TITANXP", 61},
     {"TX2", 62},
-    {"V100S?|TITANV", 70},
+    {"G?V100S?|TITANV", 70},
     {"(?:AGX)?XAVIER(?:NX)?", 72},
-    {"RTX\\d{4}ADA|RTX40[5-9]0D?|L4|L40S?|L20", 89},
-    {"T4G?|GTX16[356]0|RTX20[6-8]0|RTX[4568]000|TITANRTX", 75},
-    {"A100|A800|A30", 80},
-    {"RTX30[5-9]0|A10G?|A16|A2|A40|(?:RTX)?A[2-6][05]00", 86},
-    {"G?H[12]00|H800|H20", 90},
+    {"RTX\\d{3,4}(?:SFF)?ADA|RTX40[5-9]0D?|L4|L40[SG]?|L20?", 89},
+    {"T4G?|T[456]00|T1[02]00|GTX16[356]0|RTX20[6-8]0|RTX[34568]000|TITANRTX", 75},
+    {"A100X?|A800|A30X?", 80},
+    {"RTX2050|RTX30[5-9]0|A10G?|A16|A2|A40|(?:RTX)?A(?:[1-6][05]|[45])00", 86},
+    {"G?H[12]00|H800|H20(?:3E)?", 90},
     {"G?B[12]00", 100},
     {"G?B300", 103},
+    {"(?:VERA)?RUBIN|VR200", 107},
     {"(?:AGX)?THOR|T[45]000", 110},
-    {"RTX50[5-9]0D?|RTXPRO\\d{4}", 120},
+    {"RTX50[5-9]0(?:D|DV2)?|RTXPRO\\d{3,4}D?", 120},
     {"(?:DGX)?SPARK|GB10", 121},
 };
 
 constexpr std::pair<int, Release> kDriverBranches[] = {
-    {440, {10, 2}}, {450, {11, 0}}, {455, {11, 1}}, {460, {11, 2}}, {465, {11, 3}}, {470, {11, 4}},
-    {495, {11, 5}}, {510, {11, 6}}, {515, {11, 7}}, {520, {11, 8}}, {525, {12, 0}}, {530, {12, 1}},
-    {535, {12, 2}}, {545, {12, 3}}, {550, {12, 4}}, {555, {12, 5}}, {560, {12, 6}}, {565, {12, 7}},
-    {570, {12, 8}}, {575, {12, 9}}, {580, {13, 0}}, {590, {13, 1}}, {595, {13, 2}},
+    {440, {10, 2}}, {450, {11, 0}}, {455, {11, 1}}, {460, {11, 2}}, {465, {11, 3}},
+    {470, {11, 4}}, {495, {11, 5}}, {510, {11, 6}}, {515, {11, 7}}, {520, {11, 8}},
+    {525, {12, 0}}, {530, {12, 1}}, {535, {12, 2}}, {545, {12, 3}}, {550, {12, 4}},
+    {555, {12, 5}}, {560, {12, 6}}, {565, {12, 7}}, {570, {12, 8}}, {575, {12, 9}},
+    {580, {13, 0}}, {590, {13, 1}}, {595, {13, 2}}, {610, {13, 3}}, {615, {13, 4}},
 };
 
-// Thor was numbered 10.1 for two releases without being of the 10.x family.
+// Code for a Jetson chip runs on no other. Thor was numbered 10.1 for two releases without being
+// of the 10.x family.
 bool same_family(int image, int sm) {
-  return image == sm || (image / 10 == sm / 10 && image < sm && image != 101 && sm != 101);
+  return image == sm || (image / 10 == sm / 10 && image < sm && !is_tegra(image) && sm != 101);
 }
 
 std::optional<int> product_generation(std::string name) {
@@ -79,7 +83,9 @@ std::optional<int> product_generation(std::string name) {
   RE2::GlobalReplace(&name, "[ _-]", "");
   for (const auto& [pattern, sm] : kProducts) {
     const RE2 whole(fmt::format(
-        "(?:{})(?:TI|SUPER|SXM\\d?|PCIE|NVL|HBM\\dE?|LAPTOP|GPU|GENERATION|BLACKWELL)*", pattern));
+        "(?:{})(?:TI|SUPER|SXM\\d?|PCIE|NVL\\d*|HBM\\dE?|LAPTOP|GPU|GENERATION|BLACKWELL|SERVER|"
+        "WORKSTATION|EDITION|MAXQ|SFF|AC)*",
+        pattern));
     if (RE2::FullMatch(name, whole)) return sm;
   }
   return std::nullopt;
@@ -131,6 +137,24 @@ const GpuGeneration* find_generation(int sm) {
   return found == std::end(kGenerations) ? nullptr : found;
 }
 
+bool is_newer_than_tables(int sm) {
+  // Numbers are still being given out between those of Blackwell.
+  return sm > 100 && find_generation(sm) == nullptr;
+}
+
+bool is_newer_than_tables(Release cuda) {
+  return cuda > std::rbegin(kDriverBranches)->second;
+}
+
+bool toolkit_builds_for(Release toolkit, const GpuGeneration& gpu) {
+  return toolkit >= gpu.since && toolkit.major <= last_major_for(gpu.sm).value_or(toolkit.major);
+}
+
+std::optional<int> last_major_for(int sm) {
+  if (sm < 50) return 11;
+  return sm < 75 || sm == 101 ? std::optional(12) : std::nullopt;
+}
+
 bool cubin_runs_on(Arch image, int sm) {
   return image.suffix == 'a' ? image.sm == sm : same_family(image.sm, sm);
 }
@@ -140,7 +164,7 @@ bool ptx_compiles_for(Arch image, int sm) {
 }
 
 bool is_tegra(int sm) {
-  return sm == 53 || sm == 62 || sm == 72 || sm == 87 || sm == 101 || sm == 110;
+  return sm == 53 || sm == 62 || sm == 72 || sm == 87 || sm == 88 || sm == 101 || sm == 110;
 }
 
 bool names_capability_query(std::string_view text) {
@@ -168,7 +192,7 @@ int parse_gpu(std::string_view text) {
   for (char& letter : name) letter = char(std::toupper(static_cast<unsigned char>(letter)));
   if (const auto [sm, suffix] = arch_written(text);
       sm != 0 && sm < 1000 && (suffix == 0 || suffix == 'a' || suffix == 'f')) {
-    if (find_generation(sm) != nullptr || sm > gpu_generations().back().sm) return sm;
+    if (find_generation(sm) != nullptr || is_newer_than_tables(sm)) return sm;
     throw Error("--for {}: no GPU has compute capability {}.{}", text, sm / 10, sm % 10);
   }
   if (const std::optional<int> sm = product_generation(name)) return *sm;
@@ -188,7 +212,14 @@ Release parse_driver(std::string_view text) {
   for (const auto& [branch, release] : kDriverBranches) {
     if (numeric && branch <= first) newest = release;
   }
-  if (newest && first < std::rbegin(kDriverBranches)->first + 5) return *newest;
+  const int last_branch = std::rbegin(kDriverBranches)->first;
+  if (newest && first < last_branch + 5) return *newest;
+  if (newest) {
+    throw Error(
+        "--driver {}: newer than this release knows, which is {}; give the \"CUDA Version\" that "
+        "nvidia-smi shows",
+        text, last_branch);
+  }
   throw Error("--driver {}: give the \"CUDA Version\" that nvidia-smi shows, such as 12.4", text);
 }
 

@@ -47,6 +47,14 @@ struct GpuGeneration {
 std::span<const GpuGeneration> gpu_generations();
 const GpuGeneration* find_generation(int sm);
 
+// A GPU or a CUDA release that came after this program. Nothing is concluded from its number.
+bool is_newer_than_tables(int sm);
+bool is_newer_than_tables(Release cuda);
+
+// The last major version of CUDA that builds for a GPU, if one has dropped it.
+std::optional<int> last_major_for(int sm);
+bool toolkit_builds_for(Release toolkit, const GpuGeneration& gpu);
+
 bool cubin_runs_on(Arch image, int sm);
 bool ptx_compiles_for(Arch image, int sm);
 

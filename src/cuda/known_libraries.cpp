@@ -4,6 +4,8 @@
 
 #include <unordered_set>
 
+#include "cuda/library_table.h"
+
 namespace cuda_doctor::binaries {
 
 bool is_nvidia_library(const std::string& name) {
@@ -15,7 +17,8 @@ bool is_nvidia_library(const std::string& name) {
       "nvjpeg(?:2k)?|nvcomp|nvJitLink|nvfatbin|nvptxcompiler|nvrtc(?:-builtins)?|nvvm|"
       "nvperf_(?:host|target)|pcsamplingutil|nvToolsExt|nvtx3interop|nvshmem(?:_host|_device)?|"
       "nvinfer\\w*|nvonnxparser)|nvshmem_(?:bootstrap|transport)_\\w+)"
-      "(?:_static\\w*)?(?:\\.alt)?(?:-[0-9a-f]{8})?\\.(?:a|so[.0-9]*)");
+      "(?:_static\\w*)?(?:\\.alt)?(?:[-.][0-9a-f]{8})?\\.(?:a|so[.0-9]*)");
+  if (name.ends_with(".dll")) return cuda_library_named(name).library != nullptr;
   return RE2::FullMatch(name, kName) || is_driver_library(name);
 }
 
@@ -25,8 +28,7 @@ bool is_driver_library(const std::string& name) {
 }
 
 bool is_torch_library(const std::string& name) {
-  static const RE2 kName(R"(lib(?:torch(?:_cpu|_cuda|_python)?|c10(?:_cuda)?)\.so)");
-  return RE2::FullMatch(name, kName);
+  return is_one_of(name, kTorchLibraries);
 }
 
 bool is_jvm_library(const std::string& name) {
@@ -35,9 +37,41 @@ bool is_jvm_library(const std::string& name) {
 }
 
 std::optional<int> cuda_runtime_major(const std::string& name) {
-  static const RE2 kName(R"(libcudart(?:-[0-9a-f]+)?\.so\.(\d{1,2})(?:\.\d+)*)");
-  int major = 0;
-  return RE2::FullMatch(name, kName, &major) ? std::optional(major) : std::nullopt;
+  const CudaLibraryName parsed = cuda_library_named(name);
+  return parsed.is("cudart") ? parsed.cuda_major() : std::nullopt;
+}
+
+bool is_glibc_library(const std::string& name) {
+  static const RE2 kName(
+      R"((?:lib(?:c|m|mvec|dl|rt|util|pthread|resolv|anl)|ld-linux[\w-]*|ld64)\.so\.\d)");
+  return RE2::FullMatch(name, kName);
+}
+
+bool is_base_library(const std::string& name) {
+  return is_glibc_library(name) || name.starts_with("libgcc_s.") || name.starts_with("libstdc++.");
+}
+
+bool is_torch_symbol(const std::string& symbol) {
+  static const RE2 kName(
+      R"(^(?:_Z(?:T[VISHW]|GV)?Z?N[KRO]*(?:3c10|4c10d|2at|5torch|6caffe2)(?:\d|[a-z]{2})|aoti_torch_|torch_(?:call|library|list|get|set|parallel|c10|cuda)_|(?:_Z\d+)?THP[A-Z]|_ZN8pybind116detail11type_casterIN(?:2at|3c10)))");
+  return RE2::PartialMatch(symbol, kName);
+}
+
+bool is_python_symbol(std::string_view symbol) {
+  return symbol.starts_with("Py") || symbol.starts_with("_Py");
+}
+
+bool is_symbol_of_known_host(const std::string& symbol) {
+  // Java, Node.js, R, Lua, Ruby, Perl, Tcl, Julia, Erlang and MATLAB; the sanitizers' runtimes.
+  static const RE2 kName(
+      R"(^(?:J(?:NI|VM|NU)_|napi_|node_|uv_|_ZNK?(?:2v8|4node)|Rf?_|lua[L_]|rb_|ruby_|Perl|PL_|Tcl_|i?jl_|enif_|mex[A-Z]|__(?:[amt]san|ubsan|sanitizer)_))");
+  return RE2::PartialMatch(symbol, kName);
+}
+
+bool may_be_nvidia_symbol(const std::string& symbol) {
+  static const RE2 kName(
+      R"((?i)^(?:_Z[A-Z]*\d+)?_*p?(?:cu|nv|nccl|npp|optix|fftw)|(?:Infer|Nv)\w+_INTERNAL|InferLib|PluginRegistry)");
+  return RE2::PartialMatch(symbol, kName);
 }
 
 bool is_nvidia_function(const std::string& symbol) {

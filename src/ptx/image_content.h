@@ -15,6 +15,7 @@ struct ImageContent {
   std::optional<Release> toolkit;
   Arch arch;
   Release ptx_version;
+  std::vector<std::string> idle_kernels;  // those that only return or trap
 };
 
 }  // namespace cuda_doctor::binaries

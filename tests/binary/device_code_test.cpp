@@ -54,13 +54,14 @@ TEST_CASE("skimming follows section names over many blocks") {
   }
 }
 
-TEST_CASE("headers give suffixes and the PTX version; padding and unknown kinds are skipped") {
+TEST_CASE("headers give suffixes and the PTX version; padding is skipped") {
   const std::string bytes =
       container(entry(2, 90, cubin({}), Codec::none, 0x100000) + entry(64, 90, "?", Codec::none)) +
       std::string(24, '\0') + container(entry(1, 100, ptx({}), Codec::none, 0x200000));
   const auto containers = read_fatbin_headers(ByteSource(bytes));
   REQUIRE(containers.size() == 2);
-  REQUIRE(containers[0].size() == 1);
+  REQUIRE(containers[0].size() == 2);
+  CHECK(containers[0][1].image.kind == ImageKind::unknown);
   CHECK(containers[0][0].image.name() == "sm_90a");
   CHECK(containers[1].at(0).image.name() == "compute_100f");
   CHECK(containers[1].at(0).image.ptx_version.text() == "8.4");

@@ -7,6 +7,7 @@
 #include "binary/builders.h"
 #include "binary/elf_linkage.h"
 #include "binary/loader_cache.h"
+#include "binary/pe_file.h"
 
 namespace cuda_doctor::binaries::host_file_tests {
 
@@ -26,7 +27,7 @@ TEST_CASE("a static library gives back its members, whichever way their names ar
       long_names += name + "/\n";
     }
     const std::string bytes =
-        "!<arch>\n" + ar_member("/", "index") + ar_member("//", long_names) + body;
+        "!<arch>\n" + ar_member("/", std::string(4, '\0')) + ar_member("//", long_names) + body;
     const auto members = read_static_library(ByteSource(bytes));
     RC_ASSERT(members.size() == contents.size());
     for (std::size_t index = 0; index < contents.size(); ++index) {
@@ -60,7 +61,36 @@ TEST_CASE("this program is an executable that needs the C library") {
   CHECK(module_kind(elf) == ModuleKind::executable);
   CHECK(std::ranges::count(linkage.needed, "libc.so.6") == 1);
   CHECK(linkage.needed_versions.at("libc.so.6").at(0).starts_with("GLIBC_"));
-  CHECK(std::ranges::count(linkage.imports, "__libc_start_main") == 1);
+  CHECK(linkage.imports_symbol("__libc_start_main"));
+}
+
+TEST_CASE("a Windows file gives back its imports, or is refused if cut") {
+  CHECK(rc::check([](const std::vector<std::uint16_t>& numbers, bool delayed) {
+    constexpr std::uint32_t kAddress = 0x1000;
+    const std::size_t record = delayed ? 32 : 20;
+    std::vector<std::string> names;
+    std::string section(record * (numbers.size() + 1), '\0');
+    for (const std::uint16_t number : numbers) {
+      put(section, record * names.size() + (delayed ? 4 : 12),
+          std::uint32_t(kAddress + section.size()));
+      names.push_back(fmt::format("cublas64_{}.dll", number));
+      section += names.back() + '\0';
+    }
+    std::string bytes = "MZ" + std::string(510, '\0');
+    put(bytes, kPeHeaderPointer, std::uint32_t{64});
+    put(bytes, 64, std::uint64_t{0x0001'8664'0000'4550});
+    put(bytes, 84, std::array<std::uint16_t, 3>{240, 0x2000, 0x20b});
+    put(bytes, 88 + 108, std::uint32_t{16});
+    put(bytes, 88 + 112 + (delayed ? 104 : 8), kAddress);
+    const auto size = std::uint32_t(section.size());
+    put(bytes, 88 + 240 + 8, std::array<std::uint32_t, 4>{size, kAddress, size, 512});
+    bytes += section;
+    const PeFile file = read_pe_file(ByteSource(bytes));
+    RC_ASSERT(file.is_library);
+    RC_ASSERT(file.imports == names);
+    bytes.resize(*rc::gen::inRange<std::size_t>(0, bytes.size()));
+    RC_ASSERT_THROWS_AS(read_pe_file(ByteSource(bytes)), Error);
+  }));
 }
 
 TEST_CASE("the loader's cache gives each name its paths in order, or is refused if cut") {

@@ -85,3 +85,48 @@ class BadInputTest(InspectTest):
         struct.pack_into("<I", data, data.rindex(b"PK\1\2") + 24, 3 << 30)
         self.write("a.whl", bytes(data))
         self.refused("past the limit of 256 MiB", "a.whl")
+
+    def test_nothing_that_is_named_like_code_is_passed_over(self) -> None:
+        self.write("dist/libscript.so", "INPUT(libgood.so)\n")
+        self.write("dist/notes.txt.gz", b"\x1f\x8b and no more")
+        for name in ("libempty.so.1", "libtext.a", "a.whl", "a.conda"):
+            self.write(f"dist/{name}", "" if "empty" in name else "<html>Not found</html>")
+        (self.folder / "dist/libgone.so").symlink_to("nowhere")
+        self.library("store/libgood.so")
+        (self.folder / "dist/lib").symlink_to("../store")
+        report = self.report("inspect", "dist", exit_code=3)
+        gaps = {Path(gap["what"]).name for gap in report["not_checked"]}
+        self.assertEqual(gaps, {"libempty.so.1", "libtext.a", "a.whl", "a.conda", "libgone.so"})
+        self.assertEqual([each["path"] for each in report["binaries"]], ["dist/lib/libgood.so"])
+
+    def test_static_libraries_in_parts(self) -> None:
+        self.write("a.c", "int a;")
+        self.write("b.c", "int b;")
+        self.build("gcc -c a.c b.c", "ar rcs inner.a a.o b.o", "ar rcT thin.a inner.a")
+        self.expect("thin.a")
+        whole = (self.folder / "inner.a").read_bytes()
+        self.write("inner.a", whole[: whole.index(b"b.o/ ")])
+        self.refused("truncated", "inner.a")
+        self.refused("truncated", "thin.a")
+
+    def test_conda_packages_and_tar_archives(self) -> None:
+        self.library("lib/libcore.so.1.0", "int core() { return 1; }", "-Wl,-soname,libcore.so.1")
+        (self.folder / "lib/libcore.so.1").symlink_to("libcore.so.1.0")
+        source = "int core(), lost(); int f() { return core() + lost(); }"
+        self.library("lib/libops.so", source, "lib/libcore.so.1 -Wl,-rpath,$ORIGIN")
+        self.build("cmake -E tar cf pkg-a.tar.zst --zstd lib", "tar czf a.tar.gz lib")
+        self.package("a.conda", {"pkg-a.tar.zst": Path("pkg-a.tar.zst")})
+        for name in ("a.conda", "a.tar.gz"):
+            (finding,) = self.expect(name, "error undefined-symbol")
+            self.assertEqual(finding["evidence"]["file"], f"{name}!/lib/libops.so")
+            self.assertEqual(finding["subject"], "lost")
+
+    def test_a_wheels_data_folder_goes_to_the_prefix(self) -> None:
+        self.library("ext.so", flags="good.so -Wl,-rpath,$ORIGIN/../../..")
+        self.package("a.whl", {"a/ext.so": Path("ext.so"), "a-1.data/data/lib/good.so": self.good})
+        self.assertEqual(self.notes("a.whl"), [])
+
+    def test_an_image_of_an_unknown_kind_is_not_checked(self) -> None:
+        entry = struct.pack("<HHIQ", 0x77, 0x101, 64, 0) + bytes(48)
+        self.write("k.fatbin", struct.pack("<IHHQ", 0xBA55ED50, 1, 16, len(entry)) + entry)
+        self.report("inspect", "k.fatbin", "--for", "sm_90", exit_code=3)

@@ -73,6 +73,21 @@ class KernelsTest(InspectTest):
         self.build("g++ -shared scale.o -o libscale.so")
         self.expect("libscale.so", "error device-link-step-missing")
 
+    def test_a_device_link_for_another_architecture(self) -> None:
+        self.kernel("scale", "-dc " + gencode("90"), "int main() {}")
+        self.build("nvcc scale.o -o app")
+        self.report("inspect", "app", "--for", "sm_90", exit_code=3)
+        (finding,) = self.expect("app --for sm_75,sm_90", "error no-kernel-image")
+        self.build(f"nvcc scale.o -o app {finding['fixes'][0]['code']}")
+        self.expect("app --for sm_90")
+
+    def test_the_advice_cures_a_kernel_that_is_exported_twice(self) -> None:
+        case = self.build_case("template-kernel-exported-by-two-libraries")
+        self.expect("libleft.so libright.so", "warning kernel-exported-twice")
+        (finding,) = self.expect("app", "error kernel-exported-twice")
+        self.build_with(case["commands"][1] + finding["fixes"][0]["code"].split())
+        self.expect("app")
+
     def test_bare_device_code(self) -> None:
         self.write("k.cu", "__global__ void k() {}")
         for kind in ("fatbin", "cubin", "ptx"):

@@ -8,7 +8,7 @@ import runpy
 from saved_reports import SavedReportTest
 from support import DOCTOR, ROOT
 
-COMMANDS = ("check", "build", "inspect", "explain", "report", "rules")
+COMMANDS = ("check", "build", "inspect", "env", "explain", "report", "rules")
 
 
 class Manual(SavedReportTest):

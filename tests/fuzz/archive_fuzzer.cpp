@@ -1,7 +1,8 @@
 #include "binary/ar_archive.h"
 #include "binary/file_kind.h"
 #include "binary/loader_cache.h"
-#include "binary/zip_archive.h"
+#include "binary/packed_archive.h"
+#include "binary/pe_file.h"
 #include "fuzz_target.h"
 
 void cuda_doctor::binaries::fuzz(std::string_view bytes) {
@@ -10,9 +11,11 @@ void cuda_doctor::binaries::fuzz(std::string_view bytes) {
     for (const ArchiveMember& member : read_static_library(ByteSource(bytes))) {
       if (member.content) member.content->read_all("a member");
     }
-  } else if (kind == FileKind::zip) {
-    ZipReader zip{ByteSource(bytes)};
-    while (zip.next_file()) zip.read(4096);
+  } else if (kind == FileKind::zip || kind == FileKind::tar) {
+    ArchiveReader archive(ByteSource(bytes), kind);
+    while (archive.next_file()) archive.read(4096);
+  } else if (kind == FileKind::pe) {
+    read_pe_file(ByteSource(bytes));
   } else {
     read_loader_cache(bytes);
   }

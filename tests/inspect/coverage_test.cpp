@@ -1,5 +1,6 @@
 #include <doctest/doctest.h>
 
+#include "inspect/rules/arch_advice.h"
 #include "inspect/rules/families.h"
 
 namespace cuda_doctor::binaries::coverage_tests {
@@ -17,6 +18,7 @@ struct Library {
   Inventory inventory;
   Binary& binary = inventory.binaries.emplace_back();
   Module& module = binary.modules.emplace_back();
+  std::size_t gaps = 0;
 
   Library() {
     module.kind = ModuleKind::shared_library;
@@ -28,13 +30,16 @@ struct Library {
     return module.containers.back();
   }
 
-  std::vector<Finding> findings(const Question& question) const {
+  std::vector<Finding> findings(const Question& question) {
     Findings all;
+    judge_compression(inventory, question, all);
     judge_kernel_images(inventory, question, all);
+    judge_lost_kernels(inventory, question, all);
+    gaps = all.gaps().size();
     return all.list();
   }
 
-  std::string verdict(int gpu, std::optional<Release> driver = std::nullopt) const {
+  std::string verdict(int gpu, std::optional<Release> driver = std::nullopt) {
     std::string text;
     for (const Finding& finding : findings({{gpu}, driver})) {
       text += fmt::format("{} {}", to_string(finding.severity), finding.rule);
@@ -91,6 +96,39 @@ TEST_CASE_FIXTURE(Library, "a stale object is an error even in code that asks fo
   binary.nvidia = true;
   CHECK(verdict(90) == "note no-kernel-image");
   CHECK(verdict(70) == "error no-kernel-image");
+}
+
+TEST_CASE_FIXTURE(Library, "zstd matters only in the image that an old driver would take") {
+  add("k", {sm(80), sm(90)}).images[1].uses_zstd = true;
+  CHECK(verdict(80, Release{12, 2}).empty());
+  CHECK(verdict(90, Release{12, 2}) == "error driver-too-old");
+  CHECK(verdict(90, Release{12, 4}).empty());
+}
+
+TEST_CASE_FIXTURE(Library, "an empty kernel is excused only by code that can pick by GPU") {
+  add("k", {sm(90), sm(100)}).images[0].idle_kernels = {0};
+  CHECK(verdict(100).empty());
+  CHECK(verdict(90) == "error empty-kernel");
+  module.calls = {{"cudaGetDeviceProperties"}};
+  CHECK(verdict(90) == "note empty-kernel");
+}
+
+TEST_CASE_FIXTURE(Library, "what is newer than the tables is not judged by its number") {
+  add("k", {sm(80), compute(80)});
+  CHECK((verdict(130).empty() && gaps == 0));
+  module.containers[0].images[1].ptx_version = {10, 1};
+  CHECK(verdict(90, Release{13, 0}) == "error ptx-too-new");
+  CHECK((verdict(90, Release{14, 0}).empty() && gaps == 1));
+  module.containers[0].images = {sm(120)};
+  CHECK((verdict(122).empty() && gaps == 1));
+  CHECK((verdict(130).empty() && gaps == 1));
+}
+
+TEST_CASE("the list for PyTorch has only what it accepts") {
+  CHECK(torch_architectures({{{88}, ImageKind::cubin},
+                             {{100, 'f'}, ImageKind::cubin},
+                             {{100, 'a'}, ImageKind::cubin},
+                             {{120}, ImageKind::ptx}}) == "8.0;10.0a;12.0+PTX");
 }
 
 TEST_CASE_FIXTURE(Library, "GPUs that fail alike share a finding, with whole lists to paste") {

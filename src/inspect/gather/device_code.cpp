@@ -7,6 +7,7 @@
 #include <numeric>
 #include <set>
 
+#include "binary/call_sites.h"
 #include "binary/container_reader.h"
 #include "binary/cubin.h"
 #include "exec/interrupt.h"
@@ -62,7 +63,7 @@ void for_each_string(const ByteSource& data, const Visit& visit) {
 
 }  // namespace
 
-void add_device_code(const ByteSource& fatbins, bool relocatable, bool thorough, Module& module) {
+void add_device_code(const ByteSource& fatbins, bool relocatable, Depth depth, Module& module) {
   constexpr std::uint64_t kWorthThreads = 4 << 20;
   constexpr unsigned kMostThreads = 4;  // each holds a decompressor's window
   const std::vector<FatbinContainer> headers = read_fatbin_headers(fatbins);
@@ -72,16 +73,23 @@ void add_device_code(const ByteSource& fatbins, bool relocatable, bool thorough,
     ImageReader reader;
     for (std::size_t index = next++; index < headers.size(); index = next++) {
       throw_if_interrupted();
-      contents[index] = read_container(headers[index], reader, thorough);
+      contents[index] = depth == Depth::outline
+                            ? outline_container(headers[index], reader)
+                            : read_container(headers[index], reader, depth == Depth::thorough);
     }
   };
   const unsigned threads = std::min(available_cores(), kMostThreads);
-  fatbins.size() < kWorthThreads ? work(0) : run_jobs(threads, threads, "", work);
+  fatbins.size() < kWorthThreads || depth == Depth::outline ? work(0)
+                                                            : run_jobs(threads, threads, "", work);
 
   for (ContainerContent& content : contents) {
     content.container.relocatable = relocatable;
     module.containers.push_back(std::move(content.container));
     module.toolkit = std::max(module.toolkit, content.toolkit);
+  }
+  for (const FatbinContainer& entries : headers) {
+    for (const FatbinEntry& entry : entries)
+      module.unknown_images += entry.image.kind == ImageKind::unknown ? 1 : 0;
   }
   if (!module.toolkit) module.toolkit = toolkit_of_smallest_cubin(headers);
 }
@@ -100,6 +108,21 @@ void mark_unregistered_kernels(const ElfFile& elf, Module& module) {
       const auto [first, last] = uneven.equal_range(text.substr(start));
       for (auto each = first; each != last; ++each) each->second->registered = true;
     });
+  }
+}
+
+void mark_interposable_kernels(const ElfFile& elf, const SymbolTable& dynamic, Module& module) {
+  if (module.kind != ModuleKind::shared_library || elf.header().e_machine != EM_X86_64) return;
+  std::set<std::string_view> exported;
+  for (const Container& container : module.containers) {
+    for (const Kernel& kernel : container.kernels) {
+      if (module.exports_symbol(kernel.symbol)) exported.insert(kernel.symbol);
+    }
+  }
+  if (exported.empty()) return;
+  const std::set<std::string_view> called = called_through_loader(elf, dynamic, exported);
+  for (Container& container : module.containers) {
+    for (Kernel& kernel : container.kernels) kernel.interposable = called.contains(kernel.symbol);
   }
 }
 

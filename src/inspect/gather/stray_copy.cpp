@@ -1,7 +1,6 @@
 #include "inspect/gather/stray_copy.h"
 
-#include <algorithm>
-
+#include "inspect/gather/python_layout.h"
 #include "util/files.h"
 
 namespace cuda_doctor::binaries {
@@ -15,21 +14,6 @@ void record_copy(Dependency& dependency, const std::string& shown, const fs::pat
   dependency.elsewhere_from_origin = way == "." ? "$ORIGIN" : "$ORIGIN/" + way.string();
 }
 
-// torch/lib and nvidia/*/lib of each folder above `file`.
-std::vector<fs::path> pip_library_folders(const fs::path& file) {
-  std::vector<fs::path> folders;
-  for (fs::path top = file.lexically_normal().parent_path(); top.has_relative_path();
-       top = top.parent_path()) {
-    folders.push_back(top / "torch" / "lib");
-    std::error_code ignored;
-    for (const fs::directory_entry& package : fs::directory_iterator(top / "nvidia", ignored)) {
-      folders.push_back(package.path() / "lib");
-    }
-  }
-  std::ranges::sort(folders);
-  return folders;
-}
-
 bool record_if_present(Dependency& dependency, const fs::path& folder) {
   std::error_code ignored;
   const fs::path path = folder / dependency.name;
@@ -40,25 +24,45 @@ bool record_if_present(Dependency& dependency, const fs::path& folder) {
 
 }  // namespace
 
-void find_stray_copy(const Inventory& inventory, Dependency& dependency) {
+StrayCopies::StrayCopies(const Inventory& inventory) {
+  for (const Binary& copy : inventory.binaries) {
+    if (!copy.given || !copy.is_linked()) continue;
+    given_.emplace(std::pair(copy.package, copy.name()), &copy);
+    given_.emplace(std::pair(copy.package, copy.module().soname), &copy);
+  }
+}
+
+const std::vector<std::string>& StrayCopies::pip_folders_around(const fs::path& folder) {
+  const auto [known, is_new] = pip_folders_.try_emplace(folder);
+  std::vector<std::string>& folders = known->second;
+  if (!is_new || !folder.has_relative_path()) return folders;
+  folders = nvidia_folders(folder);
+  if (std::error_code ignored; fs::exists(folder / "torch/lib", ignored))
+    folders.push_back(folder / "torch/lib");
+  const std::vector<std::string>& above = pip_folders_around(folder.parent_path());
+  folders.insert(folders.end(), above.begin(), above.end());
+  return folders;
+}
+
+void StrayCopies::find(Dependency& dependency) {
   const Binary& user = *dependency.needed_by;
   // A package that bundles a library should not depend on this machine having it too.
   const bool left_package = user.package && dependency.found && !dependency.found->package;
-  if (dependency.found != nullptr && !left_package) return;
+  if ((dependency.found != nullptr && !left_package) || !dependency.obstacle.empty() ||
+      dependency.unreadable)
+    return;
   if (user.package == nullptr) {
-    for (const fs::path& folder : pip_library_folders(user.location)) {
+    for (const std::string& folder :
+         pip_folders_around(fs::path(user.location).lexically_normal().parent_path())) {
       dependency.elsewhere_is_pip = record_if_present(dependency, folder);
       if (dependency.elsewhere_is_pip) return;
     }
   }
-  for (const Binary& copy : inventory.binaries) {
-    if (!copy.given || !copy.is_linked() || copy.package != user.package) continue;
-    const Module& module = copy.modules.front();
-    const bool same_name =
-        module.soname == dependency.name || fs::path(copy.location).filename() == dependency.name;
-    if (same_name && module.machine == user.modules.front().machine) {
+  const auto [first, last] = given_.equal_range({user.package, dependency.name});
+  for (auto each = first; each != last; ++each) {
+    const Binary& copy = *each->second;
+    if (copy.module().machine == user.module().machine)
       return record_copy(dependency, copy.path, copy.location);
-    }
   }
   if (user.package == nullptr) record_if_present(dependency, fs::path(user.location).parent_path());
 }

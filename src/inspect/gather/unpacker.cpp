@@ -16,15 +16,16 @@ void Unpacker::require_room(std::uint64_t size) const {
   }
 }
 
-ByteSource Unpacker::unpack(ZipReader& zip, const ZipReader::Entry& entry,
+ByteSource Unpacker::unpack(ArchiveReader& archive, const ArchiveReader::Entry& entry,
                             const std::string& start) {
   require_room(entry.size);
   if (!folder_) folder_.emplace();
   // The member's own name never reaches the file system.
   const fs::path path = *folder_ / "member";
   std::ofstream file(path, std::ios::binary);
-  const std::size_t block_size = std::min<std::uint64_t>(entry.size + 4096, 1 << 20);
-  for (std::string block = start; !block.empty() && file; block = zip.read(block_size)) {
+  const std::size_t block_size =
+      entry.size == 0 ? 1 << 16 : std::min<std::uint64_t>(entry.size + 4096, 1 << 20);
+  for (std::string block = start; !block.empty() && file; block = archive.read(block_size)) {
     throw_if_interrupted();
     require_room(block.size());
     used_ += block.size();

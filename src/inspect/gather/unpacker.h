@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "binary/zip_archive.h"
+#include "binary/packed_archive.h"
 #include "util/files.h"
 
 namespace cuda_doctor::binaries {
@@ -13,7 +13,8 @@ class Unpacker {
   explicit Unpacker(std::uint64_t archive_size);
 
   // The current member, whose first bytes are `start`, in a nameless temporary file. Throws Error.
-  ByteSource unpack(ZipReader& zip, const ZipReader::Entry& entry, const std::string& start);
+  ByteSource unpack(ArchiveReader& archive, const ArchiveReader::Entry& entry,
+                    const std::string& start);
 
  private:
   void require_room(std::uint64_t size) const;

@@ -19,17 +19,6 @@ std::string cmake_architectures(const BuildTargets& targets) {
   return fmt::format("{}", fmt::join(values, ";"));
 }
 
-std::string torch_architectures(const BuildTargets& targets) {
-  std::vector<std::string> values;
-  for (const auto& [arch, kind] : targets) {
-    std::string value =
-        fmt::format("{}.{}", arch.sm / 10, Arch{arch.sm % 10, arch.suffix}.number());
-    if (targets.contains({arch, ImageKind::ptx})) value += "+PTX";
-    if (values.empty() || values.back() != value) values.push_back(value);
-  }
-  return fmt::format("{}", fmt::join(values, ";"));
-}
-
 std::string toolkit_caveat(int sm, std::optional<Release> toolkit) {
   const GpuGeneration* generation = find_generation(sm);
   if (!toolkit || generation == nullptr) return "";
@@ -38,12 +27,29 @@ std::string toolkit_caveat(int sm, std::optional<Release> toolkit) {
     return fmt::format("; {} needs CUDA {} or later, and this was built with {}", name,
                        generation->since.text(), toolkit->text());
   }
-  const int last_major = sm < 50 ? 11 : sm < 75 || sm == 101 ? 12 : toolkit->major;
+  const int last_major = last_major_for(sm).value_or(toolkit->major);
   if (toolkit->major <= last_major) return "";
   return fmt::format("; {} needs CUDA {}, as CUDA {} dropped it", name, last_major, last_major + 1);
 }
 
 }  // namespace
+
+std::string torch_architectures(const BuildTargets& targets) {
+  // PyTorch knows neither sm_88 nor the suffix `f`. With `a`, the same instructions are there.
+  std::map<Arch, bool> with_ptx;
+  for (const auto& [arch, kind] : targets) {
+    if (find_generation(arch.sm) == nullptr && !is_newer_than_tables(arch.sm)) continue;
+    const Arch accepted{arch.sm == 88 ? 80 : arch.sm, arch.suffix != 0 ? 'a' : '\0'};
+    with_ptx[accepted] |= kind == ImageKind::ptx;
+  }
+  std::vector<std::string> values;
+  values.reserve(with_ptx.size());
+  for (const auto& [arch, ptx] : with_ptx) {
+    values.push_back(fmt::format("{}.{}{}", arch.sm / 10, Arch{arch.sm % 10, arch.suffix}.number(),
+                                 ptx ? "+PTX" : ""));
+  }
+  return fmt::format("{}", fmt::join(values, ";"));
+}
 
 Fix add_architectures(BuildTargets existing, const std::vector<int>& gpus,
                       std::optional<Release> toolkit) {

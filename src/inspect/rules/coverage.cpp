@@ -41,13 +41,13 @@ RelocatableCode relocatable_code(const Binary& binary, int sm, std::optional<Rel
   return code;
 }
 
+}  // namespace
+
 bool awaits_device_link(const Module& module) {
-  return !module.is_linked() || std::ranges::any_of(module.imports, [](const std::string& symbol) {
-    return symbol.starts_with("__cudaRegisterLinkedBinary_");
+  return !module.is_linked() || std::ranges::any_of(module.imports, [](const Import& symbol) {
+    return symbol.name.starts_with("__cudaRegisterLinkedBinary_");
   });
 }
-
-}  // namespace
 
 bool image_holds(const DeviceImage& image, std::size_t kernel) {
   return image.kind == ImageKind::lto || std::ranges::binary_search(image.kernels, kernel);

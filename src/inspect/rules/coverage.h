@@ -21,6 +21,8 @@ inline bool runs(Fate fate) {
   return fate < Fate::ptx_too_new;
 }
 
+bool awaits_device_link(const Module& module);
+
 // LTO-IR cannot be read, and is taken to hold every kernel of its container.
 bool image_holds(const DeviceImage& image, std::size_t kernel);
 

@@ -15,6 +15,11 @@ const RE2& generation_in_name() {
   return kPattern;
 }
 
+std::string without_generations(std::string path) {
+  RE2::GlobalReplace(&path, generation_in_name(), "*");
+  return path;
+}
+
 std::set<int> arch_list(const Container& container) {
   std::set<int> list;
   for (const DeviceImage& image : container.images) list.insert(image.arch.sm);
@@ -29,28 +34,33 @@ bool reads_capability(const CallSite& site) {
   return attribute == kMajorAttribute || attribute == kMinorAttribute;
 }
 
-// A package with ops_sm90.so beside ops_sm100.so loads one of them.
-bool has_sibling_for(const Inventory& inventory, const Binary& binary, int sm) {
-  const auto pattern = [](std::string path) {
-    RE2::GlobalReplace(&path, generation_in_name(), "*");
-    return path;
-  };
-  const std::string own = pattern(binary.path);
-  return own != binary.path && std::ranges::any_of(inventory.binaries, [&](const Binary& other) {
-           if (&other == &binary || pattern(other.path) != own) return false;
-           return std::ranges::any_of(assess_kernels(other, sm, std::nullopt), runs,
-                                      &KernelFate::fate);
-         });
-}
-
 }  // namespace
 
-DispatchEvidence::DispatchEvidence(const Inventory& inventory, const Binary& binary,
+SiblingFiles::SiblingFiles(const Inventory& inventory, int sm) {
+  for (const Binary& binary : inventory.binaries) {
+    const std::string pattern = without_generations(binary.path);
+    if (pattern != binary.path &&
+        std::ranges::any_of(assess_kernels(binary, sm, std::nullopt), runs, &KernelFate::fate)) {
+      serving_[pattern].push_back(&binary);
+    }
+  }
+}
+
+bool SiblingFiles::stand_in_for(const Binary& binary) const {
+  const auto found = serving_.find(without_generations(binary.path));
+  return found != serving_.end() && (found->second.size() > 1 || found->second.front() != &binary);
+}
+
+bool names_generation(const std::string& text) {
+  return RE2::PartialMatch(text, generation_in_name());
+}
+
+DispatchEvidence::DispatchEvidence(const SiblingFiles& siblings, const Binary& binary,
                                    const std::vector<KernelFate>& fates, int sm)
     : binary_(binary),
       sm_(sm),
       query_(capability_query(binary)),
-      has_sibling_file_(has_sibling_for(inventory, binary, sm)) {
+      has_sibling_file_(siblings.stand_in_for(binary)) {
   const Container* last = nullptr;
   for (const KernelFate& kernel : fates) {
     if (kernel.fate > Fate::ptx_too_new || kernel.container == last) continue;
@@ -59,11 +69,11 @@ DispatchEvidence::DispatchEvidence(const Inventory& inventory, const Binary& bin
   }
 }
 
-DispatchEvidence::Query DispatchEvidence::capability_query(const Binary& binary) {
+Query capability_query(const Binary& binary) {
   Query query = Query::absent;
   for (const Module& module : binary.modules) {
-    const bool through_torch = std::ranges::any_of(module.imports, [](const std::string& symbol) {
-      return symbol.starts_with("_ZN2at4cuda") && contains(symbol, "DeviceProperties");
+    const bool through_torch = std::ranges::any_of(module.imports, [](const Import& symbol) {
+      return symbol.name.starts_with("_ZN2at4cuda") && contains(symbol.name, "DeviceProperties");
     });
     if (through_torch || std::ranges::any_of(module.calls, reads_capability)) return Query::present;
     if (!module.runtime_calls_visible) query = Query::unknown;
@@ -89,7 +99,7 @@ Severity DispatchEvidence::severity(const KernelFate& kernel) {
   if (working_arch_lists_.empty()) return Severity::error;
   if (binary_.nvidia) return Severity::note;
   if (query_ == Query::absent) return Severity::error;
-  if (RE2::PartialMatch(kernel.kernel->symbol, generation_in_name())) return Severity::note;
+  if (names_generation(kernel.kernel->symbol)) return Severity::note;
   const auto [known, is_new] = specialised_.try_emplace(kernel.container);
   if (is_new) known->second = is_specialised(*kernel.container);
   if (!known->second && kernel.fate != Fate::not_in_image) return Severity::error;

@@ -5,6 +5,7 @@
 
 #include "binary/symbol_names.h"
 #include "inspect/rules/arch_advice.h"
+#include "inspect/rules/beyond_tables.h"
 #include "inspect/rules/dispatch.h"
 #include "inspect/rules/families.h"
 #include "util/text.h"
@@ -122,7 +123,10 @@ Finding report_group(const Binary& binary, const FailingKernels& group, const Qu
     finding.evidence["ptx_version"] = ptx.text();
     if (!group.gpus.empty()) finding.fixes.push_back(rebuild_fix(binary, group));
     finding.fixes.push_back(
-        {"Upgrade the driver to one for " + describe_driver(cuda_for_ptx(ptx))});
+        {"Upgrade the driver to one for " +
+         (is_newer_than_tables(cuda_for_ptx(ptx))
+              ? "the toolkit that built it, which is newer than this release knows"
+              : describe_driver(cuda_for_ptx(ptx)))});
   } else if (group.severity == Severity::note) {
     finding.subject = binary.path;
     finding.message = fmt::format(
@@ -218,13 +222,12 @@ void judge_device_functions(const Binary& binary, int sm, Findings& findings) {
 void note_tegra(const Binary& binary, const std::vector<KernelFate>& fates, int sm,
                 Findings& findings) {
   const auto borrowed = std::ranges::find_if(fates, [&](const KernelFate& kernel) {
-    if (kernel.fate != Fate::native || kernel.image->arch.sm == sm) return false;
-    return is_tegra(sm) || is_tegra(kernel.image->arch.sm);
+    return is_tegra(sm) && kernel.fate == Fate::native && kernel.image->arch.sm != sm;
   });
   if (borrowed == fates.end()) return;
   findings.add({Rule::kNoKernelImage, Severity::note, binary.path,
                 fmt::format("on {}, {} relies on its {} cubins, which is not guaranteed "
-                            "where either is a Jetson chip",
+                            "on a Jetson chip",
                             Arch{sm}.real_name(), binary.path, borrowed->image->name()),
                 Location{binary.file}});
 }
@@ -232,17 +235,21 @@ void note_tegra(const Binary& binary, const std::vector<KernelFate>& fates, int 
 }  // namespace
 
 void judge_kernel_images(const Inventory& inventory, const Question& question, Findings& findings) {
+  std::map<int, SiblingFiles> siblings;
+  for (const int sm : question.gpus) siblings.try_emplace(sm, inventory, sm);
   for (const Binary* binary : given_binaries(inventory)) {
     std::vector<FailingKernels> groups;
     for (const int sm : question.gpus) {
       const std::vector<KernelFate> fates = assess_kernels(*binary, sm, question.driver);
+      if (lies_beyond_tables(*binary, fates, sm, question.driver, findings)) continue;
       if (!std::ranges::all_of(fates, runs, &KernelFate::fate)) {
-        group_failures(DispatchEvidence(inventory, *binary, fates, sm), fates, sm, groups);
+        group_failures(DispatchEvidence(siblings.at(sm), *binary, fates, sm), fates, sm, groups);
       }
       if (!binary->nvidia) judge_device_functions(*binary, sm, findings);
       note_tegra(*binary, fates, sm, findings);
     }
-    if (question.gpus.empty() && question.driver) {
+    if (question.gpus.empty() && question.driver &&
+        !has_ptx_beyond_tables(*binary, *question.driver, findings)) {
       groups.push_back(unreadable_everywhere(*binary, *question.driver));
     }
     for (const FailingKernels& group : groups) {

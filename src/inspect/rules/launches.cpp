@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <set>
+#include <unordered_map>
 
 #include "binary/symbol_names.h"
 #include "cuda/known_libraries.h"
@@ -17,35 +18,52 @@ bool calls_any(const Module& module, SymbolList functions) {
       module.calls, [&](const CallSite& site) { return is_one_of(site.callee, functions); });
 }
 
-bool uses_module(const Module& user, const Module& other) {
-  return std::ranges::any_of(user.imports,
-                             [&](const std::string& name) { return other.exports_symbol(name); });
-}
-
-// Code that shares the launcher's runtime, calls it or is called by it, and asks for errors.
-std::optional<std::string> checking_neighbour(const Inventory& inventory, const Module& launcher) {
-  if (launcher.static_runtime) return std::nullopt;
-  for (const Binary& binary : inventory.binaries) {
-    for (const Module& other : binary.modules) {
-      const bool checks = std::ranges::any_of(
-          kErrorQueries, [&](std::string_view query) { return other.imports_symbol(query); });
-      if (checks && !binary.nvidia &&
-          (uses_module(launcher, other) || uses_module(other, launcher))) {
-        return binary.describe(other);
+// The code that asks for errors, by the symbols that it uses and defines.
+class Checkers {
+ public:
+  explicit Checkers(const Inventory& inventory) {
+    for (const Binary& binary : inventory.binaries) {
+      for (const Module& module : binary.modules) {
+        const auto imports = [&](std::string_view query) { return module.imports_symbol(query); };
+        if (binary.nvidia || std::ranges::none_of(kErrorQueries, imports)) continue;
+        for (const Import& import : module.imports)
+          users_.try_emplace(import.name, &binary, &module);
+        for (const Export& offer : module.exports)
+          definers_.try_emplace(offer.name, &binary, &module);
       }
     }
   }
-  return std::nullopt;
-}
 
-void judge_unchecked(const Inventory& inventory, const Binary& binary, const Module& module,
+  // Code that shares the launcher's runtime, and calls it or is called by it.
+  std::optional<std::string> beside(const Module& launcher) const {
+    if (launcher.static_runtime) return std::nullopt;
+    for (const Import& import : launcher.imports) {
+      if (const auto found = definers_.find(import.name); found != definers_.end())
+        return describe(found->second);
+    }
+    for (const Export& offer : launcher.exports) {
+      if (const auto found = users_.find(offer.name); found != users_.end())
+        return describe(found->second);
+    }
+    return std::nullopt;
+  }
+
+ private:
+  using Place = std::pair<const Binary*, const Module*>;
+  static std::string describe(const Place& place) { return place.first->describe(*place.second); }
+
+  std::unordered_map<std::string_view, Place> users_;
+  std::unordered_map<std::string_view, Place> definers_;
+};
+
+void judge_unchecked(const Checkers& checkers, const Binary& binary, const Module& module,
                      Findings& findings) {
   if (!calls_any(module, kChevronLaunches) || calls_any(module, kErrorQueries)) return;
   const std::string place = binary.describe(module);
   Finding finding{Rule::kUncheckedLaunch, Severity::warning, place, "", Location{binary.file}};
   finding.message =
       fmt::format("{} launches kernels with <<<>>> and never calls cudaGetLastError", place);
-  if (const auto neighbour = checking_neighbour(inventory, module)) {
+  if (const auto neighbour = checkers.beside(module)) {
     finding.severity = Severity::note;
     finding.message += fmt::format("; {} does, and may do it on its behalf", *neighbour);
   } else {
@@ -133,7 +151,8 @@ void note_blind_spot(const Binary& binary, Findings& findings) {
   note.message = fmt::format(
       "{} {}, so it does not show whether {}every launched kernel has device code", binary.path,
       blind->code_was_read ? "is stripped and has a static CUDA runtime"
-                           : "holds " + blind->machine + " code, which is not decoded",
+                           : "holds " + (blind->windows ? "Windows" : blind->machine) +
+                                 " code, which is not decoded",
       blind->runtime_calls_visible ? "" : "launches are checked, or whether ");
   if (blind->code_was_read)
     note.fixes = {{"Inspect it before it is stripped, or its object files"}};
@@ -143,12 +162,13 @@ void note_blind_spot(const Binary& binary, Findings& findings) {
 }  // namespace
 
 void judge_launches(const Inventory& inventory, Findings& findings) {
+  const Checkers checkers(inventory);
   for (const Binary* binary : given_binaries(inventory)) {
     if (binary->nvidia) continue;
     for (const Module& module : binary->modules) {
       if (!module.runtime_calls_visible) continue;
       judge_placeholders(*binary, module, findings);
-      judge_unchecked(inventory, *binary, module, findings);
+      judge_unchecked(checkers, *binary, module, findings);
     }
     note_blind_spot(*binary, findings);
   }

@@ -8,6 +8,7 @@
 #include "cuda/known_libraries.h"
 #include "inspect/rules/coverage.h"
 #include "inspect/rules/families.h"
+#include "inspect/rules/version_text.h"
 #include "util/text.h"
 
 namespace cuda_doctor::binaries {
@@ -80,9 +81,10 @@ std::size_t add_coverage(const Binary& binary, const ImageSummary& summary,
     table.rows.push_back(
         {question.gpus.empty() ? std::string(generation ? generation->examples : "") : binary.path,
          name,
-         none == total ? "no"
-         : none > 0    ? "partly"
-                       : working,
+         is_newer_than_tables(sm) && none > 0 ? "unknown"
+         : none == total                      ? "no"
+         : none > 0                           ? "partly"
+                                              : working,
          std::to_string(native), std::to_string(jit), std::to_string(none),
          images_for(summary, sm)});
     coverage[name] = {{"native", native}, {"jit", jit}, {"link_time", at_link}, {"none", none}};
@@ -95,16 +97,6 @@ Table coverage_table(std::string title, std::string first_column) {
           {std::move(first_column), "Arch", "Runs", "Native", "JIT", "None", "Own images"},
           {},
           "Counts are of kernels. JIT: the driver compiles or links them on first use."};
-}
-
-// "GLIBC_2.34" as {2, 34}, for ordering; empty if it has no number.
-std::vector<int> version_numbers(const std::string& version) {
-  std::vector<int> numbers;
-  for (const std::string& part : split(version.substr(version.rfind('_') + 1), '.')) {
-    if (part.size() > 6 || part.find_first_not_of("0123456789") != std::string::npos) return {};
-    numbers.push_back(std::stoi(part));
-  }
-  return numbers;
 }
 
 // The highest version of each family that a file needs, and its CUDA runtime.
@@ -120,8 +112,8 @@ SystemNeeds needs_of(const Module& module) {
   for (const auto& [library, versions] : module.needed_versions) {
     for (const std::string& version : versions) {
       std::string& best = highest[version.substr(0, version.rfind('_'))];
-      if (version_numbers(version) > version_numbers(best))
-        best = version.substr(version.rfind('_') + 1);
+      const std::string number = version.substr(version.rfind('_') + 1);
+      if (version_numbers(number) > version_numbers(best)) best = number;
     }
   }
   std::string runtime;
@@ -160,6 +152,7 @@ Json describe_binary(const Binary& binary, const ImageSummary& summary) {
   Json entry = {{"path", binary.path},
                 {"kind", binary.is_archive ? "static-library" : kKinds[int(first.kind)]},
                 {"machine", first.machine},
+                {"system", first.windows ? "windows" : "linux"},
                 {"images", Json::object()},
                 {"coverage", Json::object()}};
   for (const auto& [key, totals] : summary) {

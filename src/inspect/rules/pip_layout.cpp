@@ -3,7 +3,6 @@
 #include <re2/re2.h>
 
 #include <algorithm>
-#include <cctype>
 #include <filesystem>
 
 #include "cuda/known_libraries.h"
@@ -11,12 +10,6 @@
 
 namespace cuda_doctor::binaries {
 namespace {
-
-constexpr std::pair<std::string_view, std::string_view> kPipNames[] = {
-    {"cudart", "cuda_runtime"}, {"cublaslt", "cublas"},     {"nvblas", "cublas"},
-    {"cufftw", "cufft"},        {"cusolvermg", "cusolver"}, {"cupti", "cuda_cupti"},
-    {"nvrtc", "cuda_nvrtc"},    {"nvtoolsext", "nvtx"},     {"nvperf", "cuda_cupti"},
-};
 
 bool is_pip_folder_of(const std::string& library, const std::string& folder) {
   // From CUDA 13 on, the toolkit's libraries share one folder.
@@ -36,16 +29,14 @@ std::string nvidia_pip_folder(const std::string& library) {
   if (RE2::PartialMatch(library, R"(\.so\.(\d\d)\b)", &version) && version >= 13) {
     return "nvidia/cu" + std::to_string(version) + "/lib";
   }
-  for (char& letter : name) letter = char(std::tolower(letter));
-  for (const auto& [stem, package] : kPipNames) {
-    if (name == stem) name = package;
-  }
+  std::ranges::transform(name, name.begin(), to_lower);
+  if (const CudaLibrary* known = cuda_library_named(library).library) name = known->pip;
   return "nvidia/" + name + "/lib";
 }
 
 std::optional<std::string> supplying_pip_folder(const Dependency& dependency) {
   const Package* wheel = dependency.needed_by->package;
-  if (wheel == nullptr || !wheel->is_wheel) return std::nullopt;
+  if (wheel == nullptr || !wheel->is_wheel()) return std::nullopt;
   for (const std::string& searched : dependency.searched) {
     const std::string folder = (std::filesystem::path(searched) / "x")
                                    .lexically_normal()
@@ -65,8 +56,9 @@ std::optional<std::string> supplying_pip_folder(const Dependency& dependency) {
 
 bool wheel_requires(const Package& wheel, const std::string& pattern) {
   const RE2 start("(?i)^(?:" + pattern + ")\\b", RE2::Quiet);
-  return std::ranges::any_of(
-      wheel.requirements, [&](const std::string& line) { return RE2::PartialMatch(line, start); });
+  return std::ranges::any_of(wheel.requirements, [&](const Requirement& each) {
+    return RE2::PartialMatch(each.name, start);
+  });
 }
 
 }  // namespace cuda_doctor::binaries

@@ -39,9 +39,10 @@ Json inspect_program(const std::string& path) {
   } catch (const std::runtime_error& error) {
     report.not_checked = {{display_path(path), error.what()}};
   }
-  // A build does not say where its programs will run, or with which LD_LIBRARY_PATH.
+  // A build does not say where its programs will run, with which LD_LIBRARY_PATH, or which program
+  // will load a library.
   for (Finding& finding : report.findings) {
-    if (finding.rule == Rule::kSharedLibraryNotFound)
+    if (finding.rule == Rule::kSharedLibraryNotFound || finding.rule == Rule::kUndefinedSymbol)
       finding.severity = std::min(finding.severity, Severity::warning);
   }
   return {{"findings", report.findings}, {"gaps", report.not_checked}};

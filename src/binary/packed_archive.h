@@ -6,22 +6,25 @@
 #include <string>
 
 #include "binary/byte_source.h"
+#include "binary/file_kind.h"
 
 struct archive;
 
 namespace cuda_doctor::binaries {
 
-// Reads the files of a wheel or a jar in turn. Everything throws Error on a corrupt one.
-class ZipReader {
+// Reads the files of a zip or tar archive in turn, or the one that a compressed file holds.
+// Everything throws Error on a corrupt one.
+class ArchiveReader {
  public:
   struct Entry {
     std::string name;
     std::uint64_t size = 0;  // as the archive claims
+    std::string link;        // the member that a link leads to
   };
 
-  explicit ZipReader(ByteSource source);
-  ZipReader(const ZipReader&) = delete;
-  ZipReader& operator=(const ZipReader&) = delete;
+  ArchiveReader(ByteSource source, FileKind kind);
+  ArchiveReader(const ArchiveReader&) = delete;
+  ArchiveReader& operator=(const ArchiveReader&) = delete;
 
   std::optional<Entry> next_file();
   // The next bytes of that file; fewer than `size` only at its end.
