@@ -13,6 +13,7 @@ namespace {
 
 std::string kernel_names(const std::vector<const Kernel*>& kernels, std::size_t most = 3) {
   std::vector<std::string> names;
+  names.reserve(kernels.size());
   for (const Kernel* kernel : kernels) {
     // Demangling is slow, and the rest are only counted.
     names.push_back(names.size() < 4 * most ? abbreviate(function_name(kernel->symbol), 100)
@@ -157,6 +158,7 @@ void judge_interposed(const Inventory& inventory, Findings& findings) {
     groups[{each.loser->path, each.winner->path}].push_back(&each);
   for (const auto& [files, group] : groups) {
     std::vector<const Kernel*> kernels;
+    kernels.reserve(group.size());
     for (const Interposed* each : group) kernels.push_back(each->kernel);
     const bool certain = group.front()->certain;
     findings.add(

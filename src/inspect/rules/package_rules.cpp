@@ -118,6 +118,7 @@ void judge_gpu_code(const CudaPackage& package, int sm, const SiblingFiles& sibl
   for (const auto& [verdict, binaries] : lacking) {
     const auto [severity, support] = verdict;
     std::vector<std::string> paths;
+    paths.reserve(binaries.size());
     for (const Binary* binary : binaries) paths.push_back(binary->path);
     const bool too_new = support == Support::needs_newer_driver;
     const char* what = too_new                  ? "only PTX that the driver cannot read"

@@ -289,7 +289,12 @@ void judge_symbols(const Inventory& inventory, Findings& findings) {
     groups.try_emplace({cause->cause, need.place(), cause->other ? cause->other->path : ""}, *cause)
         .first->second.needs.push_back(&need);
   }
-  for (const auto& [key, group] : groups) findings.add(report_symbols(group));
+  for (const auto& [key, group] : groups) {
+    // A link by nvcc brings the runtime as well.
+    const bool follows = group.cause == Cause::absent &&
+                         groups.contains({Cause::no_device_link, std::get<1>(key), ""});
+    if (!follows) findings.add(report_symbols(group));
+  }
 }
 
 }  // namespace cuda_doctor::binaries
