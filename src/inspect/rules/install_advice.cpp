@@ -1,6 +1,7 @@
 #include "inspect/rules/install_advice.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

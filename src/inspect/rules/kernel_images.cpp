@@ -2,6 +2,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <span>
 
 #include "binary/symbol_names.h"
 #include "inspect/rules/arch_advice.h"

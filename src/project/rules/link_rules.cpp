@@ -112,8 +112,8 @@ class LinkJudge {
                                   finding.subject, home, outcome);
     if (!definers.empty()) found.units.push_back(definers[0]);
     finding.fixes = {
-        {"Compile both files as relocatable code, and link their device code. In CMake, set "
-         "CUDA_SEPARABLE_COMPILATION.",
+        {"Compile both files as relocatable code, and link their device code for the same "
+         "architectures. In CMake, set CUDA_SEPARABLE_COMPILATION.",
          false, "-rdc=true"}};
     if (!need.is_variable)
       finding.fixes.push_back({"Or move the definition into a header, as an inline function."});
