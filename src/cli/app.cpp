@@ -53,9 +53,9 @@ std::vector<std::string> words_like(const CLI::App& command, const std::string& 
       message += "; the build's command goes after `--`";
     }
   }
-  throw Error("{}\nRun `cuda-doctor {}--help` for the {}.", message,
-              chosen ? command.get_name() + " " : "",
-              chosen ? "options" : "commands: check, build, inspect, env, explain, report and rules");
+  throw Error(
+      "{}\nRun `cuda-doctor {}--help` for the {}.", message, chosen ? command.get_name() + " " : "",
+      chosen ? "options" : "commands: check, build, inspect, env, explain, report and rules");
 }
 
 int parse_and_run(std::vector<std::string> arguments) {
