@@ -4,6 +4,7 @@
 #include <re2/re2.h>
 
 #include <algorithm>
+#include <deque>
 #include <map>
 #include <set>
 
@@ -26,6 +27,24 @@ class LocalNumbers {
   std::map<std::string_view, std::size_t> numbers_;
 };
 
+// gcc passes a result through a temporary unless it knows that the callee cannot throw, which
+// depends on what else the file defines.
+std::deque<std::string> without_result_copies(DumpLines lines) {
+  static const RE2 kCopy(R"( *(.+) = (D\.\d+);)", RE2::Latin1);
+  std::deque<std::string> merged;
+  for (const std::string_view line : lines) {
+    std::string target;
+    std::string temporary;
+    const bool is_copy = RE2::FullMatch({line.data(), line.size()}, kCopy, &target, &temporary);
+    if (is_copy && !merged.empty() && merged.back().starts_with(temporary + " = ")) {
+      merged.back().replace(0, temporary.size(), target);
+    } else {
+      merged.emplace_back(trim(line));
+    }
+  }
+  return merged;
+}
+
 // `lines` start with the signature and the declarations of the locals.
 std::string normal_gimple(DumpLines lines) {
   static const RE2 kDeclared(R"(([\w.]+)(?:\[\d*\])*(?:[,);]| \[value-expr))", RE2::Latin1);
@@ -35,13 +54,14 @@ std::string normal_gimple(DumpLines lines) {
   LocalNumbers locals;
   std::string text;
   bool in_code = false;
-  for (const std::string_view line : lines) {
+  const std::deque<std::string> statements = without_result_copies(lines);
+  for (const std::string_view line : statements) {
     in_code = in_code || contains(line, "<bb ");
     if (!in_code)
       for_each_match(line, kDeclared, [&](std::string_view /*whole*/, std::string_view name) {
         declared.insert(name);
       });
-    if (!in_code || contains(line, "{CLOBBER") || trim(line).starts_with("//")) continue;
+    if (!in_code || contains(line, "{CLOBBER") || line.starts_with("//")) continue;
     int skipped = 0;
     for_each_match(line, kPiece, [&](std::string_view /*whole*/, std::string_view piece) {
       // The line number follows, after a comma.

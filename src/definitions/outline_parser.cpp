@@ -180,6 +180,10 @@ class DefinitionParser {
     const std::size_t name = *head.name;
     const Token& terminator = whole[head.end];
     if (head.has("typedef")) {
+      // In `typedef int (*name)()` the last word outside the parentheses is not the name.
+      if (whole[name + 1] == "(" || whole[name + 1] == "*" || whole[name + 1] == "&" ||
+          whole[name + 1] == "<")
+        return;
       add(DefinitionKind::alias, whole, name, scope).body =
           tokens_between(whole, 0, name + 1 == head.end ? name : head.end);
     } else if (head.has("using") && terminator == "=") {

@@ -137,6 +137,25 @@ TEST_CASE("a digest follows constants and packing, and leaves out assertions and
         digest_of_last("struct S { int a; };"));
 }
 
+TEST_CASE("a typedef of a function's pointer does not rename its result") {
+  CHECK(digest_of_last("typedef size_t (*count)(int); typedef int* (*get)(); size_t f() { return "
+                       "int(size_t(1)); }") ==
+        digest_of_last("size_t f() { return int(size_t(1)); }"));
+}
+
+TEST_CASE("compiled code is the same whether or not a callee is known not to throw") {
+  const auto code_of = [](const std::string& statements) {
+    return compiled_bodies(fmt::format(";; Function f (_Z1fv, funcdef_no=0)\nint f ()\n{{\n  <bb "
+                                       "2> :\n{}  return _1;\n}}\n",
+                                       statements),
+                           false)
+        .at(0)
+        .code;
+  };
+  CHECK(code_of("  D.7 = g ();\n  _1 = D.7;\n") == code_of("  _1 = g ();\n"));
+  CHECK(code_of("  D.7 = h ();\n  _1 = D.7;\n") != code_of("  _1 = g ();\n"));
+}
+
 TEST_CASE("compiled code is compared without the names of its locals") {
   const auto code_of = [](const std::string& local, const std::string& global, int number) {
     const std::vector<SharedBody> bodies = compiled_bodies(
