@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <re2/re2.h>
+
 #include "compile/source_texts.h"
 #include "definitions/arch_reads.h"
 #include "definitions/device_bodies.h"
@@ -45,6 +47,14 @@ void keep_arch_reads(std::vector<ArchRead> found, UnitScan& scan) {
 
 }  // namespace
 
+Outline::OwnFile changeable_files(SourcePaths& paths) {
+  return [own_file = paths.own_file_finder()](const std::string& spelled) {
+    static const RE2 kInstalled("/(site|dist)-packages/.*/include/", RE2::Latin1);
+    const std::optional<std::string> path = own_file(spelled);
+    return path && RE2::PartialMatch(*path, kInstalled) ? std::nullopt : path;
+  };
+}
+
 DefinitionFacts survey_definitions(const Outline& outline, bool is_c) {
   TextDigests digests(outline);
   return {.was_read = true,
@@ -59,7 +69,7 @@ void add_used_definitions(const Outline& outline, const std::vector<FunctionType
                           SourcePaths& paths, UnitScan& scan) {
   TextDigests digests(outline);
   scan.definitions.functions =
-      shared_host_functions(used, outline, digests, paths.own_file_finder());
+      shared_host_functions(used, outline, digests, changeable_files(paths));
   std::erase_if(scan.definitions.signatures, [&](const CSignature& signature) {
     return !signature.is_defined &&
            !std::ranges::binary_search(scan.host.undefined_symbols, signature.name);
@@ -68,7 +78,7 @@ void add_used_definitions(const Outline& outline, const std::vector<FunctionType
 
 void scan_definitions(CudaCompiler& compiler, const std::vector<FunctionType>& used,
                       SourcesRead& read, UnitScan& scan) {
-  const Outline::OwnFile own_file = read.paths.own_file_finder();
+  const Outline::OwnFile own_file = changeable_files(read.paths);
   const Outline host(compiler.preprocessed_text(std::nullopt), own_file);
   scan.definitions = survey_definitions(host, false);
   add_used_definitions(host, used, read.paths, scan);

@@ -7,6 +7,10 @@
 
 namespace cuda_doctor {
 
+// The project's own files, without the headers of installed Python packages such as PyTorch. Those
+// vary with nvcc and NDEBUG by design, and their users cannot change them.
+Outline::OwnFile changeable_files(SourcePaths& paths);
+
 // What the text alone shows.
 DefinitionFacts survey_definitions(const Outline& outline, bool is_c);
 

@@ -93,7 +93,7 @@ const UnitScan& HostFile::preprocessed() {
     scan.kernel_facts.launches.habits = habits_in(text_, read.paths, false);
     scan.unread_macros = unread_macros(invocation_.macros(), read);
     if (context_.families.definitions)
-      scan.definitions = survey_definitions(outline_.emplace(text_, read.paths.own_file_finder()),
+      scan.definitions = survey_definitions(outline_.emplace(text_, changeable_files(read.paths)),
                                             language_ == Language::c);
   }));
 }

@@ -30,6 +30,16 @@ std::optional<std::size_t> end_of_assertion(Tokens tokens, std::size_t at) {
              : std::nullopt;
 }
 
+// `call` is "(CONDITION, 1" of a __builtin_expect, and the condition may be made a bool first.
+Tokens hinted_condition(Tokens call) {
+  if (call.size() < 4) return call;
+  const Tokens condition = call.subspan(1, call.size() - 3);
+  if (condition.size() > 4 && condition[0] == "static_cast" && condition[2] == "bool")
+    return condition.subspan(4);
+  return condition.size() > 2 && condition[0] == "!" && condition[1] == "!" ? condition.subspan(2)
+                                                                            : condition;
+}
+
 // A macro's tokens all stand on its first line, but __LINE__ may be its last.
 bool is_line_number(Tokens tokens, std::size_t at) {
   constexpr int kLongestCall = 20;
@@ -91,6 +101,12 @@ void TextDigests::append(Tokens tokens, const Definition& holder, std::string& t
       at = *end;
     } else if (token == "__attribute__" && !is_class) {
       at = closing_bracket(tokens, at + 1);
+    } else if (token == "__builtin_expect" && at + 1 < tokens.size()) {
+      const std::size_t close = closing_bracket(tokens, at + 1);
+      append(hinted_condition(tokens.subspan(at + 1, close - at - 1)), holder, text);
+      at = close;
+    } else if (token == "(" || token == ")") {
+      continue;  // macros for one thing differ in how many they write
     } else if (!token.is_word()) {
       if (!is_source_path(token.text) && !is_line_number(tokens, at))
         text.append(token.text).append(" ");

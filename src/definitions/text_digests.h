@@ -16,8 +16,8 @@ Digest digest_of_symbol(std::string_view symbol);
 // Whether a string literal, with its quotes, may be what __FILE__ became.
 bool is_source_path(std::string_view literal);
 
-// Digests of definitions that are equal wherever one header means the same. Assertions, attributes
-// in a function, __FILE__ and __LINE__ do not count.
+// Digests of definitions that are equal wherever one header means the same. Assertions, hints for
+// branches, parentheses, attributes in a function, __FILE__ and __LINE__ do not count.
 class TextDigests {
  public:
   explicit TextDigests(const Outline& outline) : outline_(outline) {}

@@ -167,6 +167,8 @@ class Definitions(ProjectTest):
         self.assertEqual((report["not_checked"], verdicts(report)), ([], []))
 
     def write_two_meanings(self) -> None:
+        installed = "inline int installed() { return kLimit; }"
+        self.write("site-packages/lib/include/installed.h", installed)
         self.write_all(
             shared_h="""
             #include <cassert>
@@ -181,10 +183,20 @@ class Definitions(ProjectTest):
             #ifdef __CUDACC__
             #define BOTH __host__ __device__
             #define UNUSED(x) (void)x
+            #define RARELY(x) (x)
             #else
             #define BOTH
             #define UNUSED(x)
+            #define RARELY(x) (__builtin_expect(static_cast<bool>(x), 0))
             #endif
+            #include "site-packages/lib/include/installed.h"
+            inline int hinted(int n) { if (RARELY(n < 0)) return installed(); return n; }
+            inline int logged(int n) {
+            #ifndef NDEBUG
+              std::printf("%d", n);
+            #endif
+              return hinted(n);
+            }
             inline int limit() { return kLimit; }
             inline int in_lambda() { return [] { return kLimit; }(); }
             BOTH inline int checked(int n) { assert(n > 0); return n; }
@@ -214,8 +226,8 @@ class Definitions(ProjectTest):
             int count(const Mesh& mesh) { return mesh.points.first[0] + no_symbol(); }
             int on_gpu() {
               moan(1);
-              return limit() + in_lambda() + checked(1) + same_code(1, 2) + pick(1) + renamed(1) +
-                     Counter().count + Private().value;
+              return limit() + in_lambda() + checked(logged(1)) + same_code(1, 2) + pick(1) +
+                     renamed(1) + Counter().count + Private().value;
             }
             """,
             main_cpp="""
@@ -229,8 +241,8 @@ class Definitions(ProjectTest):
               moan(1);
               const Settings copy = settings;
               scale(nullptr, copy.steps + count(Mesh()) + no_symbol());
-              return limit() + in_lambda() + checked(1) + same_code(1, 2) + pick(1) + renamed(1) +
-                     Counter().count + Private().value + rank<int>();
+              return limit() + in_lambda() + checked(logged(1)) + same_code(1, 2) + pick(1) +
+                     renamed(1) + Counter().count + Private().value + rank<int>();
             }
             """,
         )

@@ -40,6 +40,9 @@ void compare_bodies(Project& project, ProjectScanner& scanner) {
         if (function.arch.empty() && found != compiled.end() && found->symbol == body.symbol)
           body.code = found->code;
       }
+      // Only the checks of a debug build use the others.
+      if (!compiled.empty())
+        std::erase_if(function.instances, [](const SharedBody& body) { return body.code == 0; });
     }
   });
 }

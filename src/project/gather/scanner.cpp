@@ -209,8 +209,11 @@ void ProjectScanner::dump_bodies(const std::vector<ProjectUnit*>& units,
                                  const std::function<void(ProjectUnit&, const UnitScan&)>& take) {
   std::vector<UnitScan> dumped(units.size());
   run_jobs(units.size(), context_.jobs, "functions in doubt", [&](std::size_t job) {
-    const ProjectUnit& unit = *units[job];
-    if (const auto known = bodies_.find(unit.command); known != bodies_.end()) {
+    ProjectUnit unit{units[job]->command, units[job]->target, units[job]->is_cuda,
+                     units[job]->through_nvcc};
+    // Checks that only a debug build makes are no second body.
+    unit.command.arguments = arguments_with(unit, {"-DNDEBUG"});
+    if (const auto known = bodies_.find(units[job]->command); known != bodies_.end()) {
       dumped[job] = known->second;
     } else if (unit.is_cuda) {
       dumped[job] = compile_cuda(unit, ScanDepth::host_bodies, {});
