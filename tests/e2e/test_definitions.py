@@ -240,7 +240,8 @@ class Definitions(ProjectTest):
             int main() {
               moan(1);
               const Settings copy = settings;
-              scale(nullptr, copy.steps + count(Mesh()) + no_symbol());
+              const Mesh mesh{};
+              scale(nullptr, copy.steps + count(mesh) + no_symbol());
               return limit() + in_lambda() + checked(logged(1)) + same_code(1, 2) + pick(1) +
                      renamed(1) + Counter().count + Private().value + rank<int>();
             }
