@@ -9,7 +9,7 @@ namespace cuda_doctor {
 namespace {
 
 constexpr std::size_t kMostDefinitionCauses = 12;
-constexpr Families kOnlyDefinitions = {.layouts = false, .kernels = false};
+const Families kOnlyDefinitions = {.layouts = false, .kernels = false};
 
 bool has_same_text(const SharedFunction& function, const UnitScan& scan) {
   return std::ranges::any_of(scan.definitions.functions, [&](const SharedFunction& other) {
