@@ -59,10 +59,9 @@ class HostTypeReader {
       } else if (tag == DW_TAG_subprogram && !entry.is_declaration()) {
         of_interest_.push_back(entry);
         survey(entry, fmt::format("{}()::", entry.name()));
-      } else if ((tag == DW_TAG_variable || tag == DW_TAG_enumerator) &&
-                 entry.name().starts_with(root_prefix_)) {
-        of_interest_.push_back(entry);
-      } else if (tag == DW_TAG_variable && !entry.is_declaration() && entry.has(DW_AT_external)) {
+      } else if (((tag == DW_TAG_variable || tag == DW_TAG_enumerator) &&
+                  entry.name().starts_with(root_prefix_)) ||
+                 (tag == DW_TAG_variable && !entry.is_declaration() && entry.has(DW_AT_external))) {
         of_interest_.push_back(entry);
       }
     }

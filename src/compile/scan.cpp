@@ -40,7 +40,7 @@ Thoroughness thoroughness_for(ScanDepth depth, bool is_plain, const SourcesRead&
                                             : Thoroughness::doubtful_types;
 }
 
-UnitScan compile_preprocessed(CudaCompiler& compiler, ScanDepth depth, Families families,
+UnitScan compile_preprocessed(CudaCompiler& compiler, ScanDepth depth, const Families& families,
                               WindowsScan& windows, SourcesRead& read) {
   return with_outcome(read.inputs, [&](UnitScan& scan) {
     scan.archs = compiler.run_front_ends(depth != ScanDepth::device_compiles,
@@ -58,7 +58,7 @@ UnitScan compile_preprocessed(CudaCompiler& compiler, ScanDepth depth, Families 
   });
 }
 
-UnitScan compile_or_share(CudaCompiler& compiler, ScanDepth depth, Families families,
+UnitScan compile_or_share(CudaCompiler& compiler, ScanDepth depth, const Families& families,
                           WindowsScan& windows, SourcesRead& read) {
   static SharedScans shared;
   std::string digest = compiler.preprocess_all(depth != ScanDepth::device_compiles);

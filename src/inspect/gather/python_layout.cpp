@@ -163,7 +163,7 @@ void read_packages(PythonEnvironment& environment) {
 }
 
 fs::path active_python() {
-  const fs::path python = find_program("python").value_or(find_program("python3").value_or(""));
+  fs::path python = find_program("python").value_or(find_program("python3").value_or(""));
   for (const char* variable : {"VIRTUAL_ENV", "CONDA_PREFIX"}) {
     const std::string prefix = environment_variable(variable);
     if (!prefix.empty() && is_there(prefix)) return prefix;

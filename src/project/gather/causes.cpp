@@ -114,7 +114,7 @@ LayoutCause CauseFinder::find(const SideDifference& difference) {
 }
 
 LayoutCause CauseFinder::find_between(const ProjectUnit& unit, const ProjectUnit& other,
-                                      const DefinitionSite& site, Families families,
+                                      const DefinitionSite& site, const Families& families,
                                       const Agreement& agrees) {
   LayoutCause cause{.changed_file = other.command.file};
   const auto agrees_after = [&](auto change) {

@@ -20,7 +20,8 @@ class CauseFinder {
   // parts them at `site`.
   using Agreement = std::function<bool(const UnitScan&)>;
   LayoutCause find_between(const ProjectUnit& unit, const ProjectUnit& other,
-                           const DefinitionSite& site, Families families, const Agreement& agrees);
+                           const DefinitionSite& site, const Families& families,
+                           const Agreement& agrees);
 
   // A static_assert that was seen to stop the faulty build; empty if there is none.
   std::string tried_assertion(const SideDifference& difference, const LayoutCause& cause);

@@ -16,7 +16,7 @@ bool has_runtime_header(const fs::path& folder) {
 // The headers lie beside the libraries, in every layout of a toolkit.
 fs::path header_folder_of(const Toolkit& toolkit) {
   for (const fs::path libraries : toolkit.library_folders) {
-    const fs::path folder = libraries.parent_path() / "include";
+    fs::path folder = libraries.parent_path() / "include";
     if (has_runtime_header(folder)) return folder;
   }
   const fs::path folder = fs::path(toolkit.root) / "include";

@@ -104,7 +104,7 @@ Words arguments_with(const ProjectUnit& unit, const Words& flags) {
 }
 
 UnitScan ProjectScanner::compile_cuda(const ProjectUnit& unit, ScanDepth depth,
-                                      Families families) const {
+                                      const Families& families) const {
   CheckContext context = context_;
   context.families = families;
   const Json key = {"CUDA file",          unit.command,          depth,
@@ -247,7 +247,7 @@ EarlyScan ProjectScanner::scan_early(
 }
 
 const UnitScan& ProjectScanner::rescan(const ProjectUnit& unit, std::vector<std::string> arguments,
-                                       ScanDepth depth, Families families) {
+                                       ScanDepth depth, const Families& families) {
   ProjectUnit varied{unit.command, unit.target, unit.is_cuda, unit.through_nvcc};
   varied.command.arguments = std::move(arguments);
   const auto [known, is_new] = variations_.try_emplace(

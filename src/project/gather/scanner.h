@@ -39,7 +39,8 @@ class ProjectScanner {
 
   // The unit with other arguments.
   const UnitScan& rescan(const ProjectUnit& unit, std::vector<std::string> arguments,
-                         ScanDepth depth = ScanDepth::layouts, Families families = kOnlyLayouts);
+                         ScanDepth depth = ScanDepth::layouts,
+                         const Families& families = kOnlyLayouts);
 
   // Scans each to ScanDepth::host_bodies, several at a time.
   void dump_bodies(const std::vector<ProjectUnit*>& units,
@@ -49,7 +50,7 @@ class ProjectScanner {
   bool fails_assertion(const ProjectUnit& unit, const std::string& assertion);
 
  private:
-  UnitScan compile_cuda(const ProjectUnit& unit, ScanDepth depth, Families families) const;
+  UnitScan compile_cuda(const ProjectUnit& unit, ScanDepth depth, const Families& families) const;
   UnitScan compile_host(const ProjectUnit& unit, HostFile& file) const;
   void scan_host_files(Project& project, const std::vector<std::size_t>& order,
                        bool every_host_file) const;

@@ -76,6 +76,7 @@ std::vector<NotChecked> unseen_files(const WholeBuild& whole,
   }
 
   std::vector<NotChecked> gaps;
+  gaps.reserve(unseen.size());
   for (const std::string& path : unseen) {
     gaps.push_back(
         {display_path(path),
